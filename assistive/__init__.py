@@ -1,0 +1,1 @@
+"""What the wearer runs. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Networks, training data, training and scoring."""

@@ -1,0 +1,151 @@
+"""Training batches. Each depends only on its step number, so a resumed run sees the same data."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from assistive.classes import CLASSES
+from assistive_models.data.depth import as_realsense, simulated_depth_m
+from assistive_models.data.dropping import BOTH, RGB_ONLY, AdaptiveDropping
+from assistive_models.data.example import FIRST, INSTANCE, SECOND, SHARE, VOID, Example
+from assistive_models.data.lighting import relit
+from assistive_models.data.pasting import FIRST_PASTED_INSTANCE, Cutout, paste_group
+from assistive_models.data.paving import refloored
+from assistive_models.data.photos import UNKNOWN_INSTANCE
+from assistive_models.data.views import cropped_view, downward_view, mirrored, render_view
+from assistive_models.networks.wearable import CONTEXT_CHANNELS, OUTPUT_STRIDE
+from assistive_models.recipe import StudentRecipe
+
+PAVING = [CLASSES.index(name) for name in ("road", "sidewalk", "crosswalk", "floor")]
+
+
+@dataclass(frozen=True)
+class Pool:
+    examples: list[Example]
+    share: float
+    downward_share: float
+
+
+class Batch(NamedTuple):
+    """h and w are the network's output size."""
+
+    rgb: Tensor  # (N, H, W, 3)
+    depth_m: Tensor  # (N, H/2, W/2)
+    streams: Tensor  # (N, 2)
+    class_shares: Tensor  # (N, h, w, classes); all zero where void
+    edge_distances: Tensor  # (N, h, w, 4)
+    instance_weight: Tensor  # (N, h, w); 0 on stuff, -1 on things of unknown instance
+    teacher_features: Tensor  # (N, H/16, W/16, C); zero where there are none
+    taught_by: Tensor  # (N,): the same view with both streams, or the sample's own index
+
+
+class Batches(torch.utils.data.Dataset[Batch]):
+    def __init__(self, pools: list[Pool], paving: list[Example], cutouts: list[Cutout], recipe: StudentRecipe) -> None:
+        pools = [*pools, Pool(paving, recipe.simulated_paving_share, downward_share=0)]
+        self._pools, self._paving, self._cutouts, self._recipe = pools, paving, cutouts, recipe
+        self._chances = np.array([pool.share for pool in pools]) / sum(pool.share for pool in pools)
+
+    def __getitem__(self, step: int) -> Batch:
+        recipe, rng = self._recipe, np.random.default_rng(step)
+        whole_frames = step >= recipe.steps * (1 - recipe.whole_frame_share)
+        size = recipe.input_size if whole_frames else recipe.crop_size
+        dropping = AdaptiveDropping(rng)
+        samples: list[tuple[object, ...]] = []
+        while len(samples) < recipe.batch_size:
+            pool = self._pools[rng.choice(len(self._pools), p=self._chances)]
+            example = pool.examples[rng.integers(len(pool.examples))]
+            rgb, target, depth_m, features = self._view(example, pool.downward_share, size, rng)
+            real = example.depth_m is not None
+            streams = dropping.streams(0.45 if real else 0.25) if depth_m.any() else RGB_ONLY
+            truth = (_class_shares(target), *_instance_targets(target[..., INSTANCE]), features)
+            index = len(samples)
+            samples.append((rgb, depth_m, np.float32(streams), *truth, index))
+            if real and streams == BOTH and rng.random() < 0.4:
+                samples.append((rgb, depth_m, np.float32(dropping.streams(1.0)), *truth, index))
+        columns = zip(*samples[: recipe.batch_size], strict=True)
+        return Batch(*(torch.from_numpy(np.array(column)) for column in columns))
+
+    def _view(
+        self, example: Example, downward_share: float, size: tuple[int, int], rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        view = _paving_view(example, rng) if rng.random() < downward_share else None
+        downward = view is not None
+        if view is None:
+            photo_px = np.sqrt(np.prod(example.rgb.shape[:2]) / np.prod(self._recipe.input_size))
+            widest = min(self._recipe.input_size[0] / size[0] * 1.1, 1.4)
+            extent = (
+                np.array(size) * photo_px * np.exp(rng.uniform(np.log(0.6), np.log(widest)) + rng.normal(0, 0.06, 2))
+            )
+            view = cropped_view(example.rgb.shape, tuple(extent), rng)
+        if rng.random() < 0.5:
+            view = mirrored(view)
+        rgb = render_view(example.rgb, view, size, smooth=True, outside=115)
+        target = render_view(example.target, view, size, smooth=False, outside=VOID)
+        if not downward and rng.random() < self._recipe.refloor_share:
+            rgb = refloored(rgb, target, self._paving[rng.integers(len(self._paving))], rng)
+        if example.depth_m is None and not downward and self._cutouts and rng.random() < self._recipe.paste_share:
+            paste_group(rgb, target, self._cutouts, rng)
+
+        half = (size[0] // 2, size[1] // 2)
+        depth_m = np.zeros(half[::-1], np.float32)
+        if example.depth_m is not None:
+            scale = np.exp(rng.normal(0, 0.25))
+            depth_m = as_realsense(render_view(example.depth_m, view, half, smooth=False) * scale, rng)
+        elif rng.random() < self._recipe.simulated_depth_share:
+            depth_m = as_realsense(simulated_depth_m(target[::2, ::2], rng), rng)
+
+        features = np.zeros((size[1] // 16, size[0] // 16, CONTEXT_CHANNELS), np.float16)
+        if example.teacher_features is not None and not downward:
+            features = _viewed_features(example.teacher_features, example.rgb.shape, view, features.shape)
+            instances = target[8::16, 8::16, INSTANCE]
+            features[(instances >= FIRST_PASTED_INSTANCE) & (instances != UNKNOWN_INSTANCE)] = 0
+        return relit(rgb, rng), target, depth_m, features
+
+
+def _paving_view(example: Example, rng: np.random.Generator) -> np.ndarray | None:
+    """A downward view of road, sidewalk, crosswalk or floor, each as likely as another that is there."""
+    classes = example.target[..., FIRST]
+    present = [class_id for class_id in PAVING if (classes[::8, ::8] == class_id).mean() > 0.03]
+    return downward_view(classes == rng.choice(present), rng) if present else None
+
+
+def _viewed_features(
+    features: np.ndarray, photo_shape: tuple[int, ...], view: np.ndarray, shape: tuple[int, ...]
+) -> np.ndarray:
+    rows, columns, channels = features.shape
+    to_patches = np.diag([columns / photo_shape[1], rows / photo_shape[0], 1]) @ view
+    numbers = np.arange(1, rows * columns + 1, dtype=np.uint16).reshape(rows, columns)
+    seen = render_view(numbers, to_patches, (shape[1], shape[0]), smooth=False).astype(np.intp)
+    viewed = features.reshape(-1, channels)[seen - 1]
+    viewed[seen == 0] = 0
+    return viewed
+
+
+def _class_shares(target: np.ndarray) -> np.ndarray:
+    """How much of each output cell each class covers, from four points in the cell."""
+    points = target[1::2, 1::2]
+    rows, columns, bins = target.shape[0] // OUTPUT_STRIDE, target.shape[1] // OUTPUT_STRIDE, len(CLASSES) + 1
+    cell = (np.arange(2 * rows)[:, None] // 2 * columns + np.arange(2 * columns) // 2) * bins
+    share = points[..., SHARE] / (4 * 255)
+    index = np.stack([cell + np.minimum(points[..., plane], bins - 1) for plane in (FIRST, SECOND)])
+    totals = np.bincount(index.ravel(), np.stack([share, 0.25 - share]).ravel(), rows * columns * bins)
+    return totals.reshape(rows, columns, bins)[..., :-1].astype(np.float32)
+
+
+def _instance_targets(instances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's distances to its instance's box, and a weight that keeps small instances in the loss."""
+    cells = instances[OUTPUT_STRIDE // 2 :: OUTPUT_STRIDE, OUTPUT_STRIDE // 2 :: OUTPUT_STRIDE]
+    distances = np.ones((*cells.shape, 4), np.float32)
+    weight = np.where(cells > 0, -1, 0).astype(np.float32)
+    counts = np.bincount(cells.ravel(), minlength=256)
+    for number in np.flatnonzero(counts[1:UNKNOWN_INSTANCE] >= 3) + 1:
+        left, top, width, height = np.divide(cv2.boundingRect((instances == number).view(np.uint8)), OUTPUT_STRIDE)
+        rows, columns = np.nonzero(cells == number)
+        x, y = columns + 0.5 - left, rows + 0.5 - top
+        distances[rows, columns] = np.stack([x, y, width - x, height - y], 1).clip(0.1)
+        weight[rows, columns] = counts[number] ** -0.5
+    return distances, weight

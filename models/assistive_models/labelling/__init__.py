@@ -1,0 +1,1 @@
+"""Turns partial public labels into full, model-labelled training targets."""

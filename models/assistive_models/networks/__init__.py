@@ -1,0 +1,1 @@
+"""The wearable network and the modules that it takes from the two papers."""

@@ -1,0 +1,1 @@
+"""Scores models on the held-out photos."""

@@ -1,0 +1,33 @@
+"""The shipped model and its teacher, behind one interface."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from assistive.frame import Camera, Frame, Lens, Mode, Picture
+from assistive.network.panoptic import Panoptic, full_size
+from assistive.network.segmenter import Segmenter
+from assistive_models.labelling.teacher import PATCHES, Teacher
+
+# A cache key, colour, and depth in metres if there is any.
+Predictor = Callable[[str, np.ndarray, np.ndarray | None], Panoptic]
+
+
+def model_predictor(segmenter: Segmenter, mode: Mode) -> Predictor:
+    """Through the product's own resizing and grouping."""
+
+    def predict(key: str, rgb: np.ndarray, depth_m: np.ndarray | None) -> Panoptic:
+        lens = Lens.assumed(*rgb.shape[1::-1])
+        depth = None if depth_m is None or mode == "rgb" else Picture(0, (depth_m * 1000).astype(np.uint16))
+        frame = Frame(0, Camera(lens, lens), None if mode == "depth" else Picture(0, rgb), depth)
+        return full_size(segmenter.segment(frame), (lens.width, lens.height))
+
+    return predict
+
+
+def teacher_predictor(teacher: Teacher) -> Predictor:
+    def predict(key: str, rgb: np.ndarray, depth_m: np.ndarray | None) -> Panoptic:
+        class_ids = teacher.probabilities(rgb, key, PATCHES).argmax(-1)
+        return Panoptic(class_ids, np.zeros_like(class_ids), [])
+
+    return predict

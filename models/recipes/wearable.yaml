@@ -1,0 +1,151 @@
+# Rebuilds the shipped weights: assistive train models/recipes/wearable.yaml --data PHOTOS
+#
+# A public label means "one of these classes of ours". Classes before the bar are expected;
+# classes after it are tolerated. `unlabelled` covers pixels with no label. `share` is how often
+# training draws from the set, and `downward_share` how often it looks down at the ground in it.
+sets:
+  camvid:
+    share: 15
+    downward_share: 0.25
+    labels:
+      sky: sky
+      building: building | door fence
+      pole: pole
+      road: road | crosswalk
+      sidewalk: sidewalk | terrain
+      tree: vegetation | terrain
+      sign: pole | traffic_light
+      fence: fence
+      car: car | bus truck
+      pedestrian: person
+      bicyclist: person | bicycle motorcycle
+    unlabelled: &outdoors >-
+      road sidewalk crosswalk terrain vegetation building door fence pole sky other
+      | person car bus truck bicycle motorcycle dog seat traffic_light
+  labelmefacade:
+    share: 17
+    downward_share: 0.25
+    paints_over_things: true
+    labels:
+      building: building | pole fence
+      car: car | bus truck
+      door: door
+      pavement: sidewalk | pole
+      road: road | crosswalk pole
+      sky: sky | pole
+      vegetation: vegetation terrain | pole
+      window: building
+    unlabelled: *outdoors
+  stanford:
+    share: 11
+    downward_share: 0.25
+    labels:
+      sky: sky
+      tree: vegetation
+      paved_ground: road sidewalk | crosswalk terrain
+      grass: terrain
+      water: other
+      building: building | door fence
+      mountain: terrain vegetation
+      foreground_object: other pole fence | person car bus truck bicycle motorcycle dog seat traffic_light
+    unlabelled: *outdoors
+  nyuv2:
+    share: 22
+    downward_share: 0.1
+    focal_over_width: 0.811
+    labels:
+      wall: wall
+      floor: floor
+      floor mat: floor
+      door: door
+      person: person
+      ceiling: other
+      chair: seat
+      sofa: seat
+      cabinet: furniture
+      bed: furniture
+      table: furniture
+      bookshelf: furniture
+      counter: furniture
+      desk: furniture
+      shelves: furniture
+      dresser: furniture
+      night stand: furniture
+      refridgerator: furniture
+      otherfurniture: furniture | seat other
+      window: wall | other
+      picture: wall | other
+      blinds: wall | other
+      curtain: wall | other
+      mirror: wall | other
+      whiteboard: wall | other
+      shower curtain: wall | other
+      pillow: furniture seat | other
+      otherstructure: other wall | door pole fence furniture
+    other_labels: other furniture
+    unlabelled: floor wall door furniture other seat | person
+  coco:
+    share: 10
+    labels: &coco
+      person: person
+      car: car
+      bus: bus
+      truck: truck
+      bicycle: bicycle
+      motorcycle: motorcycle
+      dog: dog
+      chair: seat
+      couch: seat
+      bench: seat
+      traffic light: traffic_light
+      dining table: furniture other
+      bed: furniture
+      refrigerator: furniture
+      potted plant: vegetation other
+      backpack: person other
+      handbag: person other
+      tie: person
+    other_labels: other
+    all_things_labelled: true
+    unlabelled: road sidewalk floor terrain vegetation building wall door fence pole sky furniture other | crosswalk
+  coco_one_person:
+    share: 14
+    labels: *coco
+    unlabelled: >-
+      road sidewalk floor terrain vegetation building wall door fence pole sky furniture other
+      | crosswalk person car bus truck bicycle motorcycle dog seat traffic_light
+  crossings:
+    share: 6
+    downward_share: 0.25
+    paints_over_things: true
+    labels:
+      crosswalk: crosswalk | road
+      green_light: traffic_light
+      red_light: traffic_light
+    unlabelled: *outdoors
+  stairs:
+    share: 2
+    downward_share: 0.25
+    # Model-labelled for the whole set: it shows footways and no roadway.
+    unlabelled: sidewalk | building wall door fence pole vegetation sky other person
+  low_pavement:
+    share: 1
+    downward_share: 0.25
+    unlabelled: *outdoors
+
+teacher:
+  backbone: facebook/dinov2-small
+  detector: facebook/detr-resnet-50
+  epochs: 4
+
+student:
+  steps: 20000
+  batch_size: 16
+  learning_rate: 0.0025
+  input_size: [384, 288]
+  crop_size: [256, 192]
+  whole_frame_share: 0.08
+  paste_share: 0.3
+  refloor_share: 0.35
+  simulated_depth_share: 0.4
+  simulated_paving_share: 4
