@@ -1,0 +1,1 @@
+"""Decides what the wearer is told, and when."""

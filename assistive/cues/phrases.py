@@ -1,0 +1,63 @@
+"""Chooses words, as keys of the wording file."""
+
+from collections.abc import Container
+
+from assistive.scene.scene import Hazard, Scene
+from assistive.settings import Sound
+
+AHEAD_WITHIN_DEG = 7.0
+UNITS = {"metres": (1.0, (1, 2, 3, 4, 5)), "feet": (0.3048, (3, 6, 9, 12, 15)), "steps": (0.7, (2, 3, 4, 5, 6))}
+EDGE_WORDS = {
+    ("drop", "kerb"): "step_down", ("drop", "stairs"): "stairs_down", ("drop", "void"): "ground_ends",
+    ("drop", None): "drop", ("step_up", "stairs"): "stairs_up",
+}  # fmt: skip
+MOST_DESCRIBED = 6
+
+
+def direction_word(bearing_deg: float, sound: Sound) -> str:
+    if sound.directions == "clock":
+        return f"clock_{(min(max(round(bearing_deg / 30), -2), 2) - 1) % 12 + 1}"
+    return "ahead" if abs(bearing_deg) < AHEAD_WITHIN_DEG else "left" if bearing_deg < 0 else "right"
+
+
+def distance_word(distance_m: float, sound: Sound) -> str:
+    """Rounds down, mostly: the wearer is nearer by the time that it has been said."""
+    unit_m, counts = UNITS[sound.units]
+    if distance_m > (counts[-1] + 1) * unit_m + 0.3:
+        return "far"
+    reached = [count for count in counts if count * unit_m <= distance_m + 0.2]
+    return f"{sound.units}_{reached[-1]}" if reached else "close"
+
+
+def hazard_name(hazard: Hazard, known: Container[str]) -> str:
+    if hazard.kind in ("obstacle", "vehicle") and hazard.label in known:
+        return str(hazard.label)
+    return EDGE_WORDS.get((hazard.kind, hazard.form), hazard.kind)
+
+
+def hazard_words(hazard: Hazard, sound: Sound, known: Container[str]) -> tuple[str, ...]:
+    """An edge lies across the path, so its distance matters most. For a thing it is the side."""
+    name, direction = hazard_name(hazard, known), direction_word(hazard.bearing_deg, sound)
+    distance = () if hazard.estimated else (distance_word(hazard.distance_m, sound),)
+    if sound.verbosity == "low":
+        return (name, direction) if sound.mono else (name,)
+    across = hazard.kind in ("drop", "step_up") and abs(hazard.bearing_deg) < AHEAD_WITHIN_DEG
+    if across:
+        return (name, *distance)
+    return (name, direction, *(distance if sound.verbosity == "high" else ()))
+
+
+def description(scene: Scene, sound: Sound, known: Container[str]) -> tuple[str, ...]:
+    """The ground, then the nearest hazards, things and stuff from left to right."""
+    in_way = {hazard.track for hazard in scene.hazards}
+    items = [(hazard_name(h, known), h.distance_m, h.bearing_deg, h.estimated) for h in scene.hazards]
+    others = [thing for thing in scene.things if thing.track not in in_way]
+    for item in (*others, *scene.stuff):
+        told = item not in others and item.label in (scene.surface, *(name for name, *_ in items))
+        if item.label in known and not told:
+            items.append((item.label, item.distance_m, item.bearing_deg, item.estimated))
+    words = ["cannot_see"] * scene.cannot_see + ([scene.surface] if scene.surface else [])
+    for name, distance_m, bearing_deg, estimated in sorted(items[:MOST_DESCRIBED], key=lambda item: item[2]):
+        distance = distance_word(distance_m, sound)
+        words += [name, direction_word(bearing_deg, sound), *["about"] * (estimated and "_" in distance), distance]
+    return tuple(words) or ("nothing_seen",)

@@ -1,0 +1,59 @@
+"""Every cue and fault. The arbiter knows nothing of them but this table."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+ONCE = math.inf
+
+
+class Priority(IntEnum):
+    """Speech interrupts speech of a lower priority from REPLY up. Below REPLY, a hush silences it."""
+
+    AMBIENT = 0
+    NEWS = 1
+    STATE = 2
+    REPLY = 3
+    HAZARD = 4
+    DANGER = 5
+    FAULT = 6
+
+
+@dataclass(frozen=True)
+class Rule:
+    priority: Priority
+    tone: str | None
+    meaning: str
+    words: tuple[str, ...] = ()  # Empty where they depend on the scene.
+    repeat_s: float = 30.0  # For the same subject.
+    spacing_s: float = 0.0  # For any subject.
+    # An event waits this long for its turn. With 0 it is a state, and is dropped as soon as it is untrue.
+    expiry_s: float = 0.0
+
+
+P = Priority
+RULES = {
+    "camera_lost": Rule(P.FAULT, "fault", "No picture at all. You are unprotected.", ("camera_lost",), 5),
+    "depth_lost": Rule(P.FAULT, "fault", "Colour only.", ("depth_lost",), ONCE),
+    "rgb_lost": Rule(P.FAULT, "fault", "Warnings go on; roads and most names do not.", ("rgb_lost",), ONCE),
+    "camera_back": Rule(P.FAULT, "recovered", "Both streams work again.", ("camera_back",), 0, expiry_s=2),
+    "depth_back": Rule(P.FAULT, "recovered", "Depth works again.", ("depth_back",), 0, expiry_s=2),
+    "rgb_back": Rule(P.FAULT, "recovered", "Colour works again.", ("rgb_back",), 0, expiry_s=2),
+    "vehicle": Rule(P.DANGER, "vehicle", "A vehicle is closing on you.", spacing_s=1.5),
+    "drop": Rule(P.DANGER, "drop", "A kerb, stairs or an edge going down.", spacing_s=1.5),
+    "overhead": Rule(P.DANGER, "overhead", "Something at head height.", spacing_s=1.5),
+    "step_up": Rule(P.HAZARD, "step_up", "A kerb or stairs going up.", spacing_s=2),
+    "obstacle": Rule(P.HAZARD, "obstacle", "Something stands in your way.", spacing_s=2.5),
+    "road": Rule(P.HAZARD, "road", "Your path leaves the sidewalk for the road.", spacing_s=8),
+    "cannot_see": Rule(P.HAZARD, "unsure", "Glass or glare hides the way.", ("cannot_see",), 8),
+    "colour_only": Rule(P.REPLY, None, "Drops, overheads and unnamed things are unseen.", ("colour_only",), 45),
+    "ground_unknown": Rule(P.REPLY, "unsure", "Steps and low things are unseen.", ("ground_unknown",), 30),
+    "reply": Rule(P.REPLY, "press", "The answer to a button.", repeat_s=0, expiry_s=3),
+    "ready": Rule(P.STATE, "recovered", "The wearable has started.", ("ready",), ONCE, expiry_s=2.1),
+    "surface": Rule(P.NEWS, None, "The ground ahead has changed.", repeat_s=8, spacing_s=2),
+    "nearby": Rule(P.NEWS, None, "A person or vehicle has come within range.", spacing_s=5),
+    "crowd": Rule(P.NEWS, None, "Three or more people are within range.", ("people", "ahead")),
+    "beacon": Rule(P.AMBIENT, "beacon", "The free path lies this way.", repeat_s=0.7),
+    "soundscape": Rule(P.AMBIENT, None, "One near thing or kind of stuff.", repeat_s=2.5, spacing_s=0.4),
+    "alive": Rule(P.STATE, "alive", "Still working.", repeat_s=15),
+}

@@ -1,0 +1,102 @@
+"""What a scene gives the wearer to be told, in each style."""
+
+import math
+from collections.abc import Container
+
+from assistive.classes import VEHICLES
+from assistive.cues.cue import Wish
+from assistive.cues.phrases import direction_word, hazard_name, hazard_words
+from assistive.frame import STREAMS, Stream
+from assistive.scene.motion import USUAL_SPEED_M_S
+from assistive.scene.scene import Hazard, Scene
+from assistive.scene.surface import FOOTWAY
+from assistive.settings import Sound
+from assistive.sound.tones import TONES
+
+FASTEST_PULSE_S, SLOWEST_PULSE_S, CALM_PULSE_S = 0.2, 0.9, 5.0
+URGENT_CONTACT_S = 1.0
+CROWD = 3
+SOUNDSCAPE_WITHIN_M = 6.0
+
+
+def fault_wishes(lost: frozenset[Stream], lost_before: frozenset[Stream]) -> list[Wish]:
+    if len(lost) == len(STREAMS):
+        return [Wish("camera_lost")]
+    wishes = [Wish(f"{stream}_lost") for stream in lost] + [Wish("colour_only")] * ("depth" in lost)
+    back = sorted(lost_before - lost)
+    if len(back) == len(STREAMS):
+        wishes.append(Wish("camera_back"))
+    elif back and not lost:  # If the other stream is still lost, saying that tells both.
+        wishes.append(Wish(f"{back[0]}_back"))
+    return wishes
+
+
+def hazard_wishes(scene: Scene, sound: Sound, known: Container[str], calm_tracks: Container[int]) -> list[Wish]:
+    """The most urgent hazard of each kind."""
+    wishes: dict[str, Wish] = {}
+    for hazard in sorted(scene.hazards, key=lambda hazard: hazard.track in calm_tracks):
+        if hazard.kind in wishes:
+            continue
+        calm, contact_s = hazard.track in calm_tracks, _contact_s(hazard)
+        words, subjects = hazard_words(hazard, sound, known), (hazard.track,)
+        if hazard.label == "person" and _is_crowded(scene, math.inf):
+            words, subjects = ("people", "ahead"), ("people",)  # type: ignore[assignment]
+        # Learning that a drop is stairs, or that an obstacle is a person, is worth a second phrase.
+        danger = int(hazard_name(hazard, known).startswith("stairs") or hazard.label in ("person", *VEHICLES))
+        danger += 2 * (contact_s < URGENT_CONTACT_S and hazard.kind in ("drop", "overhead", "vehicle"))
+        pulse_s = CALM_PULSE_S if calm else min(max(0.33 * contact_s, FASTEST_PULSE_S), SLOWEST_PULSE_S)
+        wishes[hazard.kind] = Wish(
+            hazard.kind, words, hazard.bearing_deg, subjects, danger, pulse_s, gain=0.5 if calm else 1
+        )
+    return list(wishes.values())
+
+
+def _contact_s(hazard: Hazard) -> float:
+    return hazard.contact_s if hazard.contact_s is not None else hazard.distance_m / USUAL_SPEED_M_S + 1
+
+
+def _is_crowded(scene: Scene, range_m: float) -> bool:
+    return sum(thing.label == "person" and thing.distance_m <= range_m for thing in scene.things) >= CROWD
+
+
+def nearby_wishes(scene: Scene, sound: Sound, range_m: float, already_named: Container[int]) -> list[Wish]:
+    """People and vehicles within range, beside the path."""
+    if sound.verbosity == "low":
+        return []
+    crowded, in_way = _is_crowded(scene, range_m), {hazard.track for hazard in scene.hazards}
+    return [Wish("crowd")] * crowded + [
+        Wish("nearby", (thing.label, direction_word(thing.bearing_deg, sound)), thing.bearing_deg, (thing.track,))
+        for thing in scene.things
+        if thing.distance_m <= range_m and not thing.companion
+        and (thing.label in VEHICLES or (thing.label == "person" and not crowded))
+        and thing.track not in in_way and thing.track not in already_named
+    ]  # fmt: skip
+
+
+def beacon_wishes(scene: Scene) -> list[Wish]:
+    """Only on ground that is known to be a footway: with depth alone, a road looks just as free."""
+    if scene.free_path_deg is None or scene.surface not in FOOTWAY:
+        return []
+    return [Wish("beacon", bearing_deg=scene.free_path_deg)]
+
+
+def soundscape_wishes(scene: Scene) -> list[Wish]:
+    """From left to right, louder when nearer."""
+    items = [(thing.track, thing) for thing in scene.things if not thing.companion]
+    near = [
+        (key, item)
+        for key, item in (*items, *((s.label, s) for s in scene.stuff))
+        if item.distance_m < SOUNDSCAPE_WITHIN_M
+    ]
+    return [
+        Wish(
+            "soundscape",
+            (),
+            item.bearing_deg,
+            (key,),
+            tone=f"near_{item.label}",
+            gain=min(2 / max(item.distance_m, 0.1), 1),
+        )
+        for key, item in sorted(near, key=lambda pair: pair[1].bearing_deg)
+        if f"near_{item.label}" in TONES
+    ]

@@ -1,0 +1,1 @@
+"""Runs the panoptic network and groups its output into segments."""

@@ -1,0 +1,63 @@
+"""Bottom-up grouping of thing pixels into instances.
+
+A pixel's embedding is the box of the instance that it belongs to. Centres with like embeddings are one
+instance, and every pixel joins the centre whose embedding is most like its own.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+MIN_CENTRE_SCORE = 0.3
+SAME_INSTANCE_OVERLAP = 0.4
+MIN_MEMBER_OVERLAP = 0.15
+MIN_INSTANCE_CELLS = 6
+MAX_CENTRES = 40
+
+
+@dataclass(frozen=True)
+class Instance:
+    class_id: int
+    score: float
+
+
+def group_instances(
+    shares: np.ndarray, is_thing: np.ndarray, centre: np.ndarray, embedding: np.ndarray
+) -> tuple[np.ndarray, list[Instance]]:
+    """Numbers each cell's instance from 1, with 0 for none.
+
+    `shares` is (H, W, classes), `is_thing` and `centre` are (H, W), and `embedding` is (H, W, 4).
+    """
+    numbers = np.zeros(centre.shape, np.uint8)
+    rows, columns = np.nonzero(is_thing)
+    scores = centre[rows, columns]
+    if not len(rows) or scores.max() <= MIN_CENTRE_SCORE:
+        return numbers, []
+    left, top, right, bottom = embedding[rows, columns].T
+    x, y = columns.astype(np.float32), rows.astype(np.float32)
+    boxes = np.stack([x - left, y - top, x + right, y + bottom])
+    masked = centre * is_thing
+    peaks = np.flatnonzero((scores > MIN_CENTRE_SCORE) & (scores >= cv2.dilate(masked, None)[rows, columns]))
+    corner_and_size = np.vstack([boxes[:2, peaks], boxes[2:, peaks] - boxes[:2, peaks]]).T
+    kept = cv2.dnn.NMSBoxes(corner_and_size.tolist(), scores[peaks].tolist(), 0, SAME_INSTANCE_OVERLAP)
+    centres = peaks[np.ravel(kept)[:MAX_CENTRES]]
+
+    overlap = _overlap(boxes[:, centres, None], boxes[:, None, :])
+    nearest = np.where(overlap.max(0) >= MIN_MEMBER_OVERLAP, overlap.argmax(0), -1)
+    instances: list[Instance] = []
+    for index, cell in enumerate(centres):
+        members = np.flatnonzero(nearest == index)
+        if len(members) >= MIN_INSTANCE_CELLS:
+            mean_shares = shares[rows[members], columns[members]].mean(0)
+            instances.append(Instance(int(mean_shares.argmax()), float(np.sqrt(scores[cell] * mean_shares.max()))))
+            numbers[rows[members], columns[members]] = len(instances)
+    return numbers, instances
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Intersection over union of boxes (4, ...) of left, top, right and bottom."""
+    width = np.maximum(np.minimum(first[2], second[2]) - np.maximum(first[0], second[0]), 0)
+    height = np.maximum(np.minimum(first[3], second[3]) - np.maximum(first[1], second[1]), 0)
+    areas = [(box[2] - box[0]) * (box[3] - box[1]) for box in (first, second)]
+    return width * height / (areas[0] + areas[1] - width * height + 1e-6)

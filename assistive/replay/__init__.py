@@ -1,0 +1,1 @@
+"""Runs recordings and photos through the product and writes the results."""

@@ -1,0 +1,127 @@
+"""One thing followed over time, in view and out of it."""
+
+from collections import Counter
+from dataclasses import replace
+
+from assistive.geometry.sighting import Kind, Sighting
+from assistive.scene.motion import Motion
+from assistive.scene.recent import Recent
+
+EDGE_KINDS = ("drop", "step_up")
+CONFIRM_S = {"obstacle": 0.06, "overhead": 0.06, "drop": 0.13, "step_up": 0.13, "road": 0.4}
+CONFIRM_ESTIMATE_S = 0.2
+# Nearer than this only part of a thing is in view, so what it was taken for farther off stands.
+KIND_SETTLED_WITHIN_M = 2.2
+COMPANION_SLACK_M = 0.45
+
+
+class Track:
+    def __init__(self, number: int, t_s: float, sighting: Sighting) -> None:
+        self.number = number
+        self.latest = sighting
+        self.kind: Kind = sighting.kind
+        self.label: str | None = None
+        self.ahead_m, self.left_m, self.right_m = sighting.ahead_m, sighting.left_m, sighting.right_m
+        self.closing_m_s: float | None = None
+        self.confirmed = False
+        self.born_s = self.seen_s = self.measured_s = t_s
+        self.missed_in_view = 0
+        self.in_corridor = self.vehicle = False
+        self._farthest_m = sighting.ahead_m
+        self._sightings = 0
+        self._kinds: Counter[Kind] = Counter()
+        self._labels: Counter[str | None] = Counter()
+        self._forms: Counter[str | None] = Counter()
+        self._distances_m, self._middles_m = Recent(0.7), Recent(0.7)
+        self._keeping_pace_s = 0.0
+        self._companion_at_m: float | None = None
+        self.see(t_s, sighting, Motion())
+
+    @property
+    def middle_m(self) -> float:
+        return (self.left_m + self.right_m) / 2
+
+    @property
+    def form(self) -> str | None:
+        return self._forms.most_common(1)[0][0] if self._forms and self.kind in EDGE_KINDS else None
+
+    @property
+    def drift_m_s(self) -> float:
+        """Sideways speed, positive to the right."""
+        return self._middles_m.slope(0.3) or 0.0
+
+    @property
+    def is_companion(self) -> bool:
+        """A guide, a dog or someone ahead who keeps the wearer's pace, and has not come nearer since."""
+        return self._companion_at_m is not None
+
+    def advance(self, elapsed_s: float, motion: Motion) -> None:
+        """Moves it as the wearer's own motion would; a thing still in view keeps its measured speed."""
+        speed_m_s = motion.speed_m_s
+        if self.is_companion:
+            return
+        if self.closing_m_s is not None and (not motion.measured or self.closing_m_s > speed_m_s + 1):
+            speed_m_s = max(self.closing_m_s, 0)
+        turn = motion.turn_rad_s * elapsed_s if abs(motion.turn_rad_s) > 0.35 else 0.0  # Slower is sway.
+        shift_m = turn * max(self.ahead_m, 0.5)
+        self.ahead_m += turn * self.middle_m - speed_m_s * elapsed_s
+        self.left_m, self.right_m = self.left_m - shift_m, self.right_m - shift_m
+
+    def see(self, t_s: float, sighting: Sighting, motion: Motion) -> None:
+        elapsed_s, self.seen_s, self.missed_in_view = t_s - self.seen_s, t_s, 0
+        self._sightings += 1
+        self._vote(sighting, elapsed_s)
+        needed_s = max(CONFIRM_S[self.kind], CONFIRM_ESTIMATE_S * sighting.estimated)
+        self.confirmed |= self._sightings >= 2 + (self.kind in EDGE_KINDS) and t_s - self.born_s >= needed_s
+        # The visible rest of a thing whose front is out of view says nothing of how near it is.
+        partial = sighting.clipped or (self.kind != sighting.kind and self.kind == "step_up")
+        partial |= self.kind == "overhead" and sighting.ahead_m > self.ahead_m + 0.15 and sighting.ahead_m < 2.6
+        if partial and self._was_neared(sighting.ahead_m) and sighting.ahead_m > self.ahead_m:
+            return
+        self._farthest_m = max(self._farthest_m, sighting.ahead_m)
+        self.latest, self.measured_s = replace(sighting, points_m=None), t_s
+        self._distances_m.add(t_s, sighting.ahead_m)
+        self._middles_m.add(t_s, sighting.middle_m)
+        slope = self._distances_m.slope(0.25)
+        self.closing_m_s = self.closing_m_s if slope is None else -slope
+        self.ahead_m += (sighting.ahead_m - self.ahead_m) * (0.4 if sighting.estimated else 0.8)
+        blend = min(elapsed_s / 0.25, 1)
+        self.left_m += (sighting.left_m - self.left_m) * blend
+        self.right_m += (sighting.right_m - self.right_m) * blend
+        self._judge_pace(elapsed_s, slope, motion)
+
+    def _was_neared(self, ahead_m: float) -> bool:
+        return self._farthest_m > ahead_m + 0.35
+
+    def _vote(self, sighting: Sighting, elapsed_s: float) -> None:
+        fade = 0.5 ** (elapsed_s / 0.3)
+        for votes in (self._kinds, self._labels, self._forms):
+            for choice in votes:
+                votes[choice] *= fade  # type: ignore[index, assignment]
+        settled = self.confirmed and sighting.ahead_m < KIND_SETTLED_WITHIN_M and self.seen_s - self.born_s > 0.6
+        if not settled or (self.kind == "overhead" and sighting.bottom_m < 0.9):
+            self._kinds[sighting.kind] += 1
+            self.kind = self._kinds.most_common(1)[0][0]
+        if sighting.kind == self.kind and not sighting.clipped:
+            self._forms[sighting.form] += 1
+        self._labels[sighting.label] += 2 if sighting.label else 1
+        self.label = self._labels.most_common(1)[0][0]
+
+    def _judge_pace(self, elapsed_s: float, slope: float | None, motion: Motion) -> None:
+        if self._companion_at_m is not None:
+            nearing = slope is not None and -slope > 0.6
+            if self.ahead_m < self._companion_at_m - COMPANION_SLACK_M / (2 if nearing else 1):
+                self._companion_at_m, self._keeping_pace_s = None, 0.0
+            else:
+                self._companion_at_m = max(self._companion_at_m, self.ahead_m - 0.1)
+            return
+        if self.label == "dog" and self.ahead_m < 1.5 and self.seen_s - self.born_s < 0.5:
+            self._companion_at_m = self.ahead_m  # A dog that is first seen at heel is the wearer's own.
+        # What fills the corridor is a wall, unless the network knows better.
+        could_be = self.kind == "obstacle" and self.latest.top_m - self.latest.bottom_m > 0.05
+        could_be &= self.right_m - self.left_m < 0.7 or self.label in ("person", "dog")
+        keeps_pace = slope is not None and -slope < 0.25 * motion.speed_m_s and motion.walking and motion.measured
+        self._keeping_pace_s = self._keeping_pace_s + elapsed_s if could_be and keeps_pace else 0.0
+        # What has been neared before must keep pace for longer: the wearer may just be stopping at it.
+        if self._keeping_pace_s > (1.2 if self._was_neared(self.ahead_m) else 0.1):
+            self._companion_at_m = self.ahead_m

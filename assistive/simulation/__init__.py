@@ -1,0 +1,1 @@
+"""Seeded walks with exact truth."""

@@ -1,0 +1,1 @@
+"""Turns cues into stereo samples made for bone conduction."""

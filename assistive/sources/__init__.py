@@ -1,0 +1,1 @@
+"""Cameras and recordings, each giving the same Frame type."""

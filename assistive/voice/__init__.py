@@ -1,0 +1,1 @@
+"""The wording, and the phrase bank rendered from it."""

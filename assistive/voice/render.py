@@ -1,0 +1,79 @@
+"""Renders a wording file into a phrase bank. This never runs while the wearer walks."""
+
+import tempfile
+import wave
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from assistive.errors import InputError
+from assistive.sound.signal import RATE_HZ, band_limited, faded
+from assistive.voice.bank import SHIPPED_WORDS, Voice, read_words
+
+SPEECH_RMS = 0.16
+Engine = Callable[[str], tuple[np.ndarray, int]]  # Text to samples and their rate.
+
+
+def render_voice(words_path: Path, engine: Engine) -> Voice:
+    texts, known = read_words(words_path), read_words(SHIPPED_WORDS)
+    if wrong := sorted(texts.keys() ^ known.keys()):
+        raise InputError(f"{words_path}: these keys are missing or unknown: {', '.join(wrong)}")
+    return Voice(texts, {word: prepared(text, *engine(text)) for word, text in tqdm(texts.items(), disable=None)})
+
+
+def prepared(text: str, samples: np.ndarray, rate_hz: int) -> np.ndarray:
+    """Band-limited, trimmed and levelled. Treble is lifted, since consonants carry the word through traffic."""
+    if not len(samples) or not samples.any():
+        raise InputError(f"the speech engine gave no sound for {text!r}")
+    clip = band_limited(np.pad(samples.astype(float), rate_hz // 10), rate_hz, treble_lift=0.5)
+    loudness = np.sqrt(np.convolve(clip**2, np.ones(160), "same"))
+    start, end = np.flatnonzero(loudness > 0.02 * loudness.max())[[0, -1]]
+    clip = clip[max(start - RATE_HZ // 100, 0) : end + RATE_HZ // 100]
+    clip = 0.62 * np.tanh(clip * SPEECH_RMS / clip.std() / 0.62)
+    return faded(clip, 0.006)
+
+
+def system_engine(voice_name: str | None, words_a_minute: int) -> Engine:
+    try:
+        import pyttsx3
+
+        engine = pyttsx3.init()
+    except (ImportError, OSError, RuntimeError) as error:
+        raise InputError(f"no speech engine ({error}); install espeak-ng and this project's voice extra") from error
+    if voice_name:
+        voices = {
+            name.lower(): v.id for v in engine.getProperty("voices") for name in (v.id, v.id.split("/")[-1], v.name)
+        }
+        if voice_name.lower() not in voices:
+            raise InputError(f"no voice is called {voice_name}; `espeak-ng --voices` lists them")
+        engine.setProperty("voice", voices[voice_name.lower()])
+    engine.setProperty("rate", words_a_minute)
+
+    def speak(text: str) -> tuple[np.ndarray, int]:
+        with tempfile.TemporaryDirectory() as folder:
+            engine.save_to_file(text, f"{folder}/word.wav")  # One at a time: queued saves lose all but the last.
+            engine.runAndWait()
+            with wave.open(f"{folder}/word.wav") as file:
+                return np.frombuffer(file.readframes(file.getnframes()), "<i2"), file.getframerate()
+
+    return speak
+
+
+def piper_engine(model_path: Path, words_a_minute: int) -> Engine:
+    try:
+        from piper import PiperVoice, SynthesisConfig
+    except ImportError as error:
+        raise InputError("a Piper voice needs the package piper-tts") from error
+    if not model_path.is_file():
+        raise InputError(f"{model_path}: no such Piper voice")
+    voice = PiperVoice.load(model_path)
+    # With no noise, the same words always give the same bank.
+    config = SynthesisConfig(length_scale=175 / words_a_minute, noise_scale=0.0, noise_w_scale=0.0)
+
+    def speak(text: str) -> tuple[np.ndarray, int]:
+        chunks = list(voice.synthesize(text.rstrip(".") + ".", config))
+        return np.concatenate([chunk.audio_float_array for chunk in chunks]), chunks[0].sample_rate
+
+    return speak
