@@ -1,7 +1,10 @@
-"""The one step: a frame in, the scene and its cues out. It does no I/O and has no clock."""
+"""The one step: a frame in, the scene and its cues out. It does no I/O and has no clock.
+
+Live, its two halves run in separate processes, so that the announcer outlives a crash of perception.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistive.cues.announcer import Announcer
 from assistive.cues.cue import Cue
@@ -10,7 +13,7 @@ from assistive.health import HealthMonitor
 from assistive.network.segmenter import Segments
 from assistive.scene.perception import Perception
 from assistive.scene.scene import Scene
-from assistive.settings import Settings
+from assistive.settings import Body, Settings
 from assistive.voice.bank import Voice
 
 # Given the usable streams of a frame, gives the newest segments that there are.
@@ -22,17 +25,24 @@ class Step:
     frame: Frame  # Only the streams that were used.
     segments: Segments | None
     scene: Scene
-    cues: list[Cue]
+    cues: tuple[Cue, ...] = ()
+
+
+class Perceiver:
+    def __init__(self, body: Body, network: Network | None) -> None:
+        self._network = network
+        self._health, self._perception = HealthMonitor(), Perception(body)
+
+    def perceive(self, frame: Frame) -> Step:
+        health = self._health.judge(frame)
+        segments = self._network(health.frame) if self._network and health.mode != "none" else None
+        return Step(health.frame, segments, self._perception.scene(health, segments))
 
 
 class Guide:
     def __init__(self, settings: Settings, voice: Voice, network: Network | None) -> None:
-        self._network = network
-        self._health, self._perception = HealthMonitor(), Perception(settings.body)
-        self.announcer = Announcer(settings, voice)
+        self._perceiver, self._announcer = Perceiver(settings.body, network), Announcer(settings, voice)
 
     def step(self, frame: Frame) -> Step:
-        health = self._health.judge(frame)
-        segments = self._network(health.frame) if self._network and health.mode != "none" else None
-        scene = self._perception.scene(health, segments)
-        return Step(health.frame, segments, scene, self.announcer.announce(scene))
+        step = self._perceiver.perceive(frame)
+        return replace(step, cues=tuple(self._announcer.announce(step.scene)))

@@ -44,10 +44,11 @@ def main() -> int:
         passes[kerb] += passed
         own_errors_m = [error_m for walk in walks for error_m in walk.distance_errors_m]
         errors_m += own_errors_m
+        failed = [seed for seed, ok in zip(seeds, passed, strict=True) if not ok]
         print(
             f"| {name} | {in_time.sum()}/{len(walks)} | {sum(w.held for w in walks)} "
             f"| {sum(bool(w.wrong_kinds) for w in walks)} | {np.median(warned_m):.1f} m | {warned_m.min():.1f} m "
-            f"| {np.median(own_errors_m or [np.nan]):.2f} m | {[s for s, ok in zip(seeds, passed, strict=True) if not ok]} |"
+            f"| {np.median(own_errors_m or [np.nan]):.2f} m | {failed} |"
         )
     print("\n| Clear walk | Minutes | False alarms | Failed seeds |\n|---|---|---|---|")
     alarms, minutes = 0, 0.0
@@ -57,7 +58,7 @@ def main() -> int:
         failed = [seed for seed, walk in zip(seeds, scores[name], strict=True) if walk.false_alarms]
         print(f"| {name} | {own_minutes:.1f} | {own_alarms} | {failed} |")
 
-    others, kerbs = (float(np.mean(passes[kerb] or [1])) for kerb in (False, True))
+    others, kerbs = (float(np.mean(passes[kerb] or [True])) for kerb in (False, True))
     error_m, rate = float(np.median(errors_m or [0])), alarms / max(minutes, 1e-9)
     print(f"\nIn time, held and of the right kind: {others:.1%} (target 99%); kerbs {kerbs:.1%} (target 95%).")
     print(f"Median distance error {error_m:.2f} m (target 0.15). False alarms a minute {rate:.2f} (target 0.2).")

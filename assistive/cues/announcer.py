@@ -1,20 +1,19 @@
 """From each scene, and each button press, to the cues that start now."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import get_args
 
 from assistive.cues import wishes
 from assistive.cues.arbiter import Arbiter
 from assistive.cues.cue import Cue, Wish
 from assistive.cues.phrases import description
 from assistive.cues.table import RULES, Priority
-from assistive.frame import Stream
+from assistive.cues.tutorial import tutorial
 from assistive.scene.scene import Scene
-from assistive.settings import Settings, Style
+from assistive.settings import Button, Settings, Style
 from assistive.voice.bank import Voice
-
-Button = Literal["describe", "repeat", "louder", "quieter", "style", "status", "hush", "tutorial"]
 
 HUSH_S = 60.0
 CALM_AFTER_S = 2.0
@@ -28,10 +27,17 @@ ONSET_S = {"cannot_see": 0.5, "ground_unknown": 1.5, "surface": 0.8}
 class Announcer:
     def __init__(self, settings: Settings, voice: Voice) -> None:
         self.sound = settings.sound
-        self._range_m, self._voice, self._arbiter = settings.body.range_m, voice, Arbiter(voice)
+        self._range_m, self._voice = settings.body.range_m, voice
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Forgets what has been said, so that every state is told again."""
+        self._arbiter = Arbiter(self._voice)
         self._scene = Scene(0.0, "none")
-        self._lost: frozenset[Stream] = frozenset()
+        self._lesson: Iterator[tuple[Cue, float]] | None = None
+        self._lesson_goes_on_s = 0.0
         self._events: list[Wish] = []
+        self._first_s = math.inf
         self._ready_s: float | None = None
         self._since_s: dict[str, tuple[object, float]] = {}
         self._stood_at: dict[int, tuple[float, float]] = {}
@@ -40,7 +46,7 @@ class Announcer:
         self._hushed_until_s: float | None = None
 
     def announce(self, scene: Scene) -> list[Cue]:
-        t_s, self._scene = scene.t_s, scene
+        t_s, before, self._scene = scene.t_s, self._scene, scene
         if self._ready_s is None and scene.mode != "none":
             self._ready_s = t_s
             self._events += [Wish("ready")] * (not scene.lost)
@@ -49,23 +55,31 @@ class Announcer:
             self.reply("hush_off")
         calm_tracks = self._calm_tracks(scene)
         wished = [
-            *wishes.fault_wishes(scene.lost, self._lost),
+            *wishes.fault_wishes(scene, before),
             *wishes.hazard_wishes(scene, self.sound, self._voice.texts, calm_tracks),
             *self._events,
             *self._doubt_wishes(scene),
         ]
-        self._lost, self._events = scene.lost, []
+        self._events = []
+        self._first_s = min(self._first_s, t_s)
+        if self._ready_s is None and not scene.lost and t_s - self._first_s > 0.1:
+            wished.append(Wish("starting"))
         waiting_at_kerb = any(h.kind in ("drop", "road") and h.track in calm_tracks for h in scene.hazards)
         optional = self._optional_wishes(scene)
-        if self._hushed_until_s is None and not waiting_at_kerb:
+        if self._hushed_until_s is None and not waiting_at_kerb and self._lesson is None:
             wished += optional
         if self._ready_s is not None and scene.mode != "none" and t_s - self._ready_s >= RULES["alive"].repeat_s:
             wished.append(Wish("alive"))
-        return [self._finished(cue) for cue in self._arbiter.decide(t_s, wished)]
+        cues = self._arbiter.decide(t_s, wished)
+        return [self._finished(cue) for cue in (*cues, *self._lesson_cues(t_s, cues))]
 
     def press(self, button: Button) -> None:
-        """The reply is heard with the next scene."""
-        if button == "describe":
+        """The reply is heard with the next scene. Any press ends the tutorial."""
+        teaching, self._lesson = self._lesson is not None, None
+        if button == "tutorial":
+            self.reply("lesson_end" if teaching else "lesson_starts")
+            self._lesson, self._lesson_goes_on_s = None if teaching else tutorial(self._voice), self._scene.t_s + 1.5
+        elif button == "describe":
             blind = self._scene.mode == "none"
             self.reply(*(("camera_lost",) if blind else description(self._scene, self.sound, self._voice.texts)))
         elif button == "repeat":
@@ -82,7 +96,7 @@ class Announcer:
             self.reply(f"style_{self.sound.style}")
         elif button == "status":
             faults = [
-                wish.name for wish in wishes.fault_wishes(self._lost, self._lost) + self._doubt_wishes(self._scene)
+                wish.name for wish in wishes.fault_wishes(self._scene, self._scene) + self._doubt_wishes(self._scene)
             ]
             self.reply(*(faults or ["all_working"]), f"style_{self.sound.style}")
         elif button == "hush":
@@ -91,6 +105,18 @@ class Announcer:
 
     def reply(self, *words: str) -> None:
         self._events.append(Wish("reply", words))
+
+    def _lesson_cues(self, t_s: float, real_cues: list[Cue]) -> list[Cue]:
+        """A real warning ends the lesson, so that it is never taken for an example."""
+        if any(RULES[cue.name].priority >= Priority.HAZARD and cue.gain == 1 for cue in real_cues):
+            self._lesson = None
+        if self._lesson is None or t_s < self._lesson_goes_on_s:
+            return []
+        if (lesson := next(self._lesson, None)) is None:
+            self._lesson = None
+            return []
+        self._lesson_goes_on_s = t_s + lesson[1]
+        return [lesson[0]]
 
     def _has_lasted(self, name: str, value: object) -> bool:
         if name not in self._since_s or self._since_s[name][0] != value:
@@ -136,9 +162,13 @@ class Announcer:
     def _finished(self, cue: Cue) -> Cue:
         if cue.name == "surface":
             self._told_surface = cue.words[0]
-        if cue.words and cue.words != ("nothing_to_repeat",):
+        if cue.words and cue.words != ("nothing_to_repeat",) and cue.name != "tutorial":
             self._last_words = cue.words
         # Warnings and faults keep a floor, so that no volume setting can hide them.
         volume = max(self.sound.volume, 3) if RULES[cue.name].priority >= Priority.HAZARD else self.sound.volume
-        gain = cue.gain * 10 ** ((volume - LOUDEST_VOLUME) * DB_PER_VOLUME_STEP / 20)
-        return replace(cue, gain=gain, bearing_deg=0.0 if self.sound.mono else cue.bearing_deg)
+        return as_heard(cue, volume, mono=self.sound.mono)
+
+
+def as_heard(cue: Cue, volume: int, *, mono: bool) -> Cue:
+    gain = cue.gain * 10 ** ((volume - LOUDEST_VOLUME) * DB_PER_VOLUME_STEP / 20)
+    return replace(cue, gain=gain, bearing_deg=0.0 if mono else cue.bearing_deg)

@@ -2,7 +2,8 @@
 
 from collections.abc import Container
 
-from assistive.scene.scene import Hazard, Scene
+from assistive.scene.scene import Hazard, Scene, Thing
+from assistive.scene.surroundings import Stuff
 from assistive.settings import Sound
 
 AHEAD_WITHIN_DEG = 7.0
@@ -51,11 +52,10 @@ def description(scene: Scene, sound: Sound, known: Container[str]) -> tuple[str,
     """The ground, then the nearest hazards, things and stuff from left to right."""
     in_way = {hazard.track for hazard in scene.hazards}
     items = [(hazard_name(h, known), h.distance_m, h.bearing_deg, h.estimated) for h in scene.hazards]
-    others = [thing for thing in scene.things if thing.track not in in_way]
-    for item in (*others, *scene.stuff):
-        told = item not in others and item.label in (scene.surface, *(name for name, *_ in items))
-        if item.label in known and not told:
-            items.append((item.label, item.distance_m, item.bearing_deg, item.estimated))
+    told = {scene.surface, *(name for name, *_ in items)}
+    others: list[Thing | Stuff] = [thing for thing in scene.things if thing.track not in in_way]
+    others += [stuff for stuff in scene.stuff if stuff.label not in told]
+    items += [(item.label, item.distance_m, item.bearing_deg, item.estimated) for item in others if item.label in known]
     words = ["cannot_see"] * scene.cannot_see + ([scene.surface] if scene.surface else [])
     for name, distance_m, bearing_deg, estimated in sorted(items[:MOST_DESCRIBED], key=lambda item: item[2]):
         distance = distance_word(distance_m, sound)

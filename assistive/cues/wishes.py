@@ -6,10 +6,11 @@ from collections.abc import Container
 from assistive.classes import VEHICLES
 from assistive.cues.cue import Wish
 from assistive.cues.phrases import direction_word, hazard_name, hazard_words
-from assistive.frame import STREAMS, Stream
+from assistive.frame import STREAMS
 from assistive.scene.motion import USUAL_SPEED_M_S
-from assistive.scene.scene import Hazard, Scene
+from assistive.scene.scene import Hazard, Scene, Thing
 from assistive.scene.surface import FOOTWAY
+from assistive.scene.surroundings import Stuff
 from assistive.settings import Sound
 from assistive.sound.tones import TONES
 
@@ -19,8 +20,10 @@ CROWD = 3
 SOUNDSCAPE_WITHIN_M = 6.0
 
 
-def fault_wishes(lost: frozenset[Stream], lost_before: frozenset[Stream]) -> list[Wish]:
-    if len(lost) == len(STREAMS):
+def fault_wishes(scene: Scene, before: Scene) -> list[Wish]:
+    lost, lost_before = scene.lost, before.lost
+    # With neither depth nor the network, a working colour stream protects from nothing.
+    if len(lost) == len(STREAMS) or ("depth" in lost and scene.network_lost):
         return [Wish("camera_lost")]
     wishes = [Wish(f"{stream}_lost") for stream in lost] + [Wish("colour_only")] * ("depth" in lost)
     back = sorted(lost_before - lost)
@@ -28,6 +31,8 @@ def fault_wishes(lost: frozenset[Stream], lost_before: frozenset[Stream]) -> lis
         wishes.append(Wish("camera_back"))
     elif back and not lost:  # If the other stream is still lost, saying that tells both.
         wishes.append(Wish(f"{back[0]}_back"))
+    if scene.network_lost or (before.network_lost and not wishes):
+        wishes.append(Wish("network_lost" if scene.network_lost else "network_back"))
     return wishes
 
 
@@ -38,9 +43,10 @@ def hazard_wishes(scene: Scene, sound: Sound, known: Container[str], calm_tracks
         if hazard.kind in wishes:
             continue
         calm, contact_s = hazard.track in calm_tracks, _contact_s(hazard)
-        words, subjects = hazard_words(hazard, sound, known), (hazard.track,)
+        words = hazard_words(hazard, sound, known)
+        subjects: tuple[object, ...] = (hazard.track,)
         if hazard.label == "person" and _is_crowded(scene, math.inf):
-            words, subjects = ("people", "ahead"), ("people",)  # type: ignore[assignment]
+            words, subjects = ("people", "ahead"), ("people",)
         # Learning that a drop is stairs, or that an obstacle is a person, is worth a second phrase.
         danger = int(hazard_name(hazard, known).startswith("stairs") or hazard.label in ("person", *VEHICLES))
         danger += 2 * (contact_s < URGENT_CONTACT_S and hazard.kind in ("drop", "overhead", "vehicle"))
@@ -82,21 +88,10 @@ def beacon_wishes(scene: Scene) -> list[Wish]:
 
 def soundscape_wishes(scene: Scene) -> list[Wish]:
     """From left to right, louder when nearer."""
-    items = [(thing.track, thing) for thing in scene.things if not thing.companion]
-    near = [
-        (key, item)
-        for key, item in (*items, *((s.label, s) for s in scene.stuff))
-        if item.distance_m < SOUNDSCAPE_WITHIN_M
-    ]
+    items: dict[object, Thing | Stuff] = {thing.track: thing for thing in scene.things if not thing.companion}
+    items |= {stuff.label: stuff for stuff in scene.stuff}
     return [
-        Wish(
-            "soundscape",
-            (),
-            item.bearing_deg,
-            (key,),
-            tone=f"near_{item.label}",
-            gain=min(2 / max(item.distance_m, 0.1), 1),
-        )
-        for key, item in sorted(near, key=lambda pair: pair[1].bearing_deg)
-        if f"near_{item.label}" in TONES
+        Wish("soundscape", (), item.bearing_deg, (key,), tone=f"near_{item.label}", gain=2 / max(item.distance_m, 2))
+        for key, item in sorted(items.items(), key=lambda pair: pair[1].bearing_deg)
+        if item.distance_m < SOUNDSCAPE_WITHIN_M and f"near_{item.label}" in TONES
     ]

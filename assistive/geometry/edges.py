@@ -26,9 +26,11 @@ def _agreed(lanes: Lanes, kind: Kind) -> Sighting | None:
         if lane.edge and (lane.edge.rise_m > 0) == (kind == "step_up")
     }
     inner = {
-        index: edge for index, edge in edges.items()
-        if 0 < index < LANES - 1 and any(abs(edges[i].ahead_m - edge.ahead_m) < 1.2 for i in (index - 1, index + 1) if i in edges)
-    }  # fmt: skip
+        index: edge
+        for index, edge in edges.items()
+        if 0 < index < LANES - 1
+        and any(abs(edges[i].ahead_m - edge.ahead_m) < 1.2 for i in (index - 1, index + 1) if i in edges)
+    }
     if not inner:
         return None
     # A narrow rise is a thing. A narrow pit shows its far wall; a reflection in a puddle seems bottomless.

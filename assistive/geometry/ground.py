@@ -19,7 +19,6 @@ PITCH_RANGE_DEG = (-20, 55)
 MAX_ROLL_DEG = 28
 FLOORLESS_POSE = Pose.from_angles(1.35, 5)  # A camera that sees no ground is not looking far down.
 SAME_LEVEL_M = 0.07
-OTHER_LEVEL_TILT_DEG = 12
 MIN_FLATNESS = 0.62
 HOLD_S = 3.0
 # Another level becomes the ground once the wearer has walked farther than any edge can stay hidden.
@@ -83,7 +82,7 @@ class GroundTracker:
         sample = _sample(cloud)
         plane = None
         for part in self._sides_of_edge(sample, edge_m):
-            found = self._level_plane(part, unseen_s, imu_up)
+            found = self._level_plane(part, unseen_s, imu_up, edge_m is not None)
             if part.is_firm(found):
                 plane = found
                 break
@@ -121,7 +120,7 @@ class GroundTracker:
         ahead_m = self.ground.pose.axes[1] @ sample.points_m
         return [sample.where(ahead_m < edge_m - 0.05), sample.where(ahead_m > edge_m + 0.4)]
 
-    def _level_plane(self, sample: _Sample, unseen_s: float, imu_up: np.ndarray | None) -> Pose | None:
+    def _level_plane(self, sample: _Sample, unseen_s: float, imu_up: np.ndarray | None, near_edge: bool) -> Pose | None:
         """The best supported plane that could be level, favouring the one that the wearer stood on."""
 
         def could_be_level(ups: np.ndarray) -> np.ndarray:
@@ -152,7 +151,11 @@ class GroundTracker:
             if plane and plane.height_m > 0.1 and could_be_level(plane.up):
                 # Only the wearer's own level may show a new tilt; any other could be a flight of stairs.
                 own = self._usual_height_m is None or abs(plane.height_m - self._usual_height_m) < SAME_LEVEL_M
-                if own or unseen_s > HOLD_S or plane.up @ self._usual_up > math.cos(math.radians(OTHER_LEVEL_TILT_DEG)):
+                if (
+                    (own and not near_edge)
+                    or unseen_s > HOLD_S
+                    or plane.up @ self._usual_up > math.cos(math.radians(7 if near_edge else 12))
+                ):
                     return plane
         return None
 
@@ -213,11 +216,11 @@ def _height_underfoot_m(sample: _Sample, plane: Pose) -> float | None:
         in_path = members & (np.abs(right_m) < 0.6)
         if in_path.sum() <= 5:
             continue
-        start_m, middle_m, reach_m = np.percentile(ahead_m[in_path], [10, 50, 90])
+        start_m, middle_m, reach_m = np.percentile(ahead_m[in_path], [10, 50, 98])
         stands_on_lower = any(
             other_m > height_m + 0.3 and np.percentile(ahead_m[others], 5) < middle_m for other_m, others in levels
         )
-        desk_sized = height_m < 1.0 and reach_m < 1.6
+        desk_sized = height_m < 1.0 and (reach_m < 1.8 or plane.pitch_deg > 38)
         if HEIGHT_RANGE_M[0] <= height_m <= HEIGHT_RANGE_M[1] and not desk_sized:
             candidates.append((stands_on_lower and height_m < 1.1, start_m, height_m))
     return min(candidates)[2] if candidates else None

@@ -157,6 +157,8 @@ def _stays_below(onward: list[Cell], below_m: float, level_m: float) -> bool:
 def _drop(run: list[Cell], onward: list[Cell], level_m: float, limit_m: float) -> Edge | None:
     if not _stays_below(onward, level_m - 0.8 * limit_m, level_m):
         return None
+    if run[-1].ahead_m - run[0].ahead_m < KERB_TOP_DEPTH_M and level_m > 0.05 and abs(onward[1].height_m) < 0.05:
+        return None  # The back of a low box whose front is out of view.
     edge_m = run[-1].ahead_m + min((onward[0].hit_m - run[-1].hit_m) / 2, 0.3)
     fall_m = -_sharp_rise_m(run, onward, level_m, min(onward[1].ahead_m - run[-1].ahead_m + 0.15, 3.0))
     if fall_m < limit_m:

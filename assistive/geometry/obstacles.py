@@ -1,7 +1,5 @@
 """Things that stand in the corridor or hang over it, and stairs that rise from it."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -49,7 +47,9 @@ def obstacle_sightings(survey: Survey, levels_m: np.ndarray | None, body: Body) 
         in_corridor_m = points_m[:, np.abs(points_m[0]) < half_m]
         for index, sighting in enumerate(sightings):
             if _starts_stairs(sighting, in_corridor_m, half_m):
-                return [*sightings[:index], replace(sighting, kind="step_up", form="stairs", points_m=None)]
+                before = [s for s in sightings[:index] if s.top_m > 0.25 or s.ahead_m < sighting.ahead_m - 0.7]
+                first_m = min(s.ahead_m for s in sightings[: index + 1] if not any(s is other for other in before))
+                return [*before, Sighting("step_up", first_m, -half_m, half_m, form="stairs", clipped=sighting.clipped)]
     return sightings
 
 
@@ -66,7 +66,15 @@ def _clusters(points_m: np.ndarray, half_band_m: float) -> list[np.ndarray]:
     occupied = np.bincount(cell, minlength=rows * columns).reshape(rows, columns) >= 2
     patch = cv2.connectedComponents(occupied.view(np.uint8))[1].ravel()[cell]
     counts = np.bincount(patch, minlength=1)
-    return [np.flatnonzero(patch == number) for number in np.flatnonzero(counts >= MIN_POINTS) if number]
+    patches = [np.flatnonzero(patch == number) for number in np.flatnonzero(counts >= MIN_POINTS) if number]
+    return [part for members in patches for part in _apart_in_height(members, points_m[2, members])]
+
+
+def _apart_in_height(members: np.ndarray, height_m: np.ndarray) -> list[np.ndarray]:
+    """A branch is not part of the dog that passes under it."""
+    low, high = height_m < OVERHEAD_ABOVE_M - 0.35, height_m > OVERHEAD_ABOVE_M
+    apart = min(np.count_nonzero(low), np.count_nonzero(high)) >= MIN_POINTS and (low | high).all()
+    return [members[low], members[high]] if apart else [members]
 
 
 def _ends(values: np.ndarray) -> tuple[float, float]:

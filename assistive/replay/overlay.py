@@ -5,7 +5,7 @@ import numpy as np
 
 from assistive.guide import Step
 from assistive.network.inputs import shrunk
-from assistive.scene.scene import Scene
+from assistive.scene.scene import Hazard, Scene, Thing
 from assistive.settings import Body
 
 CLASS_COLOURS = {
@@ -75,8 +75,11 @@ def _from_above(scene: Scene, body: Body) -> np.ndarray:
     if scene.free_path_deg is not None:
         cv2.arrowedLine(panel, at(0, 0), at(np.tan(np.radians(scene.free_path_deg)), 1), CLASS_COLOURS["sidewalk"])
     in_way = {hazard.track for hazard in scene.hazards}
-    marks = [(thing.label, thing, WHITE) for thing in scene.things if thing.track not in in_way]
-    for name, item, colour in [*marks, *((h.label or h.kind, h, AMBER) for h in scene.hazards)]:
+    marks: list[tuple[str, Thing | Hazard, tuple[int, int, int]]] = [
+        (thing.label, thing, WHITE) for thing in scene.things if thing.track not in in_way
+    ]
+    marks += [(hazard.label or hazard.kind, hazard, AMBER) for hazard in scene.hazards]
+    for name, item, colour in marks:
         x, y = at(
             item.distance_m * np.sin(np.radians(item.bearing_deg)),
             item.distance_m * np.cos(np.radians(item.bearing_deg)),

@@ -17,14 +17,16 @@ th,td{{text-align:left;padding:.2rem .8rem}}pre{{white-space:pre-wrap}}</style><
 {rows}</table>
 <h2>Summary and settings</h2><pre>{summary}</pre></main>
 <script>for (const button of document.querySelectorAll("button"))
-button.onclick = () => {{ const video = document.querySelector("video"); video.currentTime = button.value; video.play() }}
+button.onclick = () => {{
+const video = document.querySelector("video"); video.currentTime = button.value; video.play() }}
 </script></body></html>
 """
 
 
 def write_report(path: Path, summary: dict[str, Any], spoken: list[tuple[float, str, str]]) -> None:
     rows = "\n".join(
-        f'<tr><td><button value="{t_s:.2f}">Play from {t_s:.1f}</button></td><td>{name}</td><td>{escape(text)}</td></tr>'
+        f'<tr><td><button value="{t_s:.2f}">Play from {t_s:.1f}</button></td>'
+        f"<td>{name}</td><td>{escape(text)}</td></tr>"
         for t_s, name, text in spoken
     )
     problem = f"<p><strong>Incomplete: {escape(summary['error'])}</strong></p>" if summary["error"] else ""

@@ -114,12 +114,20 @@ def replay(
 
     p50, p95 = np.percentile(tally.step_ms or [0], [50, 95]).round(2).tolist()
     summary = {
-        "input": source.resolve().name, "error": error, "frames": len(tally.step_ms), "duration_s": round(tally.last_s, 3),
-        "step_ms": {"p50": p50, "p95": p95}, "modes": tally.modes, "surfaces": tally.surfaces,
-        "hazard_frames": tally.hazard_frames, "cues": tally.cues, "network": network is not None,
-        "drops": [drop._asdict() for drop in drops], "settings": settings.model_dump(mode="json"),
+        "input": source.resolve().name,
+        "error": error,
+        "frames": len(tally.step_ms),
+        "duration_s": round(tally.last_s, 3),
+        "step_ms": {"p50": p50, "p95": p95},
+        "modes": tally.modes,
+        "surfaces": tally.surfaces,
+        "hazard_frames": tally.hazard_frames,
+        "cues": tally.cues,
+        "network": network is not None,
+        "drops": [drop._asdict() for drop in drops],
+        "settings": settings.model_dump(mode="json"),
         "earlier_results": earlier and str(earlier.relative_to(out)),
-    }  # fmt: skip
+    }
     (out / "summary.json").write_text(json.dumps(summary, indent=2) + "\n")
     if report:
         write_report(out / "report.html", summary, tally.spoken)

@@ -36,7 +36,8 @@ def segment_photos(source: Path, out: Path, segmenter: Segmenter, mode: str | No
     prepare_folder(out, ("panoptic.json", "panoptic", "overlays"), source)
     for name in ("panoptic", "overlays"):
         (out / name).mkdir()
-    info, images, annotations, problems = segmenter.info, [], [], []
+    images: list[dict[str, Any]] = []
+    info, annotations, problems = segmenter.info, [], []
     try:
         for name, read in tqdm(jobs, unit="photo", disable=None, leave=False):
             try:
@@ -134,11 +135,12 @@ def _read_files(
     # Colour is always read, since it sets the size of the result.
     pixels = {stream: READERS[stream](path) for stream, path in paths.items() if stream in ("rgb", *streams)}
     camera = read_camera(folder if "depth" in pixels else None, {s: p.shape for s, p in pixels.items()}, 1 / 30)
-    return Frame(0, camera, *(Picture(0, pixels[s]) if s in streams and s in pixels else None for s in STREAMS))
+    rgb, depth = (Picture(0, pixels[s]) if s in streams and s in pixels else None for s in STREAMS)
+    return Frame(0, camera, rgb, depth)
 
 
 def _frame_jobs(frames: Iterator[Frame], streams: tuple[Stream, ...], mode: str | None) -> Iterator[Job]:
     for index, frame in enumerate(frames):
         pictures = [frame.rgb if "rgb" in streams else None, frame.depth if "depth" in streams else None]
         if sum(map(bool, pictures)) >= (len(streams) if mode else 1):
-            yield f"{index:06d}.png", partial(Frame, 0, frame.camera, *pictures)
+            yield f"{index:06d}.png", partial(Frame, 0, frame.camera, pictures[0], pictures[1])

@@ -53,10 +53,15 @@ def _is_closing_vehicle(track: Track, t_s: float, motion: Motion, half_m: float)
         return False
     contact_s = track.ahead_m / track.closing_m_s
     shift_m, reach_m = track.drift_m_s * contact_s, half_m + VEHICLE_PASSING_M * (track.label is not None)
-    if track.label is None and (track.right_m - track.left_m < 0.3 or not track.left_m < half_m > -track.right_m):
+    reach_m += 0.4 * track.vehicle
+    if (
+        track.label is None
+        and not track.vehicle
+        and (track.right_m - track.left_m < 0.3 or not track.left_m < half_m > -track.right_m)
+    ):
         return False
     on_course = min(track.left_m, track.left_m + shift_m) < reach_m > -max(track.right_m, track.right_m + shift_m)
-    return contact_s < VEHICLE_WARNING_S and on_course
+    return contact_s < VEHICLE_WARNING_S + track.vehicle and on_course
 
 
 def things_of(tracks: list[Track], t_s: float) -> tuple[Thing, ...]:

@@ -37,7 +37,7 @@ class MotionEstimator:
         self._heights_m = Recent(0.6)
         self._pace_m_s = USUAL_SPEED_M_S
         self._flow_has_moved = False
-        self._gait_s = self._evidence_s = -math.inf
+        self._gait_seen_s, self._evidence_s = 0.0, -math.inf
 
     def update(
         self,
@@ -79,7 +79,7 @@ class MotionEstimator:
         bob_known = len(heights_m) >= 5
         bobbing = bob_known and heights_m[-1 - strays] - heights_m[strays] > GAIT_BOB_M
         if bobbing:
-            self._gait_s = t_s
+            self._gait_seen_s += 0.6 / len(heights_m)
         flow_m_s, scan_m_s = self._flow_speeds.mean(t_s, 4), self._scan_speeds.mean(t_s, 2)
         self._flow_has_moved |= flow_m_s is not None and flow_m_s > WALKING_M_S
         if edge_closing_m_s is not None:
@@ -91,4 +91,4 @@ class MotionEstimator:
             return scan_m_s
         if bobbing:
             return self._pace_m_s
-        return 0.0 if bob_known and t_s - self._gait_s < KEEP_SPEED_S else flow_m_s
+        return 0.0 if bob_known and self._gait_seen_s > 1 else flow_m_s

@@ -1,6 +1,10 @@
 """The last moments of a measurement."""
 
 from collections import deque
+from typing import Generic, TypeVar
+
+Choice = TypeVar("Choice")
+VOTE_HALF_LIFE_S = 0.3
 
 
 class Recent:
@@ -29,3 +33,22 @@ class Recent:
         pairs = zip(samples, samples[(len(samples) + 1) // 2 :], strict=False)
         rates = sorted((v1 - v0) / max(t1 - t0, 1e-3) for (t0, v0), (t1, v1) in pairs)
         return (rates[len(rates) // 2] + rates[(len(rates) - 1) // 2]) / 2
+
+
+class Votes(Generic[Choice]):
+    """The choice that has been made most often lately."""
+
+    def __init__(self) -> None:
+        self._weights: dict[Choice, float] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._weights)
+
+    def cast(self, choice: Choice, elapsed_s: float, weight: float = 1.0) -> Choice:
+        fade = 0.5 ** (elapsed_s / VOTE_HALF_LIFE_S)
+        self._weights = {earlier: old * fade for earlier, old in self._weights.items()}
+        self._weights[choice] = self._weights.get(choice, 0) + weight
+        return self.winner()
+
+    def winner(self) -> Choice:
+        return max(self._weights, key=self._weights.__getitem__)

@@ -49,3 +49,4 @@ class Scene:
     hazards: tuple[Hazard, ...] = ()  # The most urgent first.
     things: tuple[Thing, ...] = ()
     stuff: tuple[Stuff, ...] = ()
+    network_lost: bool = False

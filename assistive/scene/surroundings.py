@@ -94,7 +94,7 @@ class Surroundings:
         near = distance_m < NEAR_M
         counts = np.bincount(class_ids[near], minlength=1)
         found = []
-        for class_id in np.flatnonzero(counts > MIN_STUFF_SHARE * class_ids.size):
+        for class_id in np.flatnonzero(counts > MIN_STUFF_SHARE * class_ids.size).tolist():
             name = segments.spoken_name(class_id)
             if name and name not in (*segments.info.things, "sky", "other"):
                 cells = np.flatnonzero(near & (class_ids == class_id))

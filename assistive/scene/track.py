@@ -1,22 +1,22 @@
 """One thing followed over time, in view and out of it."""
 
-from collections import Counter
 from dataclasses import replace
 
 from assistive.geometry.sighting import Kind, Sighting
 from assistive.scene.motion import Motion
-from assistive.scene.recent import Recent
+from assistive.scene.recent import Recent, Votes
 
 EDGE_KINDS = ("drop", "step_up")
 CONFIRM_S = {"obstacle": 0.06, "overhead": 0.06, "drop": 0.13, "step_up": 0.13, "road": 0.4}
 CONFIRM_ESTIMATE_S = 0.2
 # Nearer than this only part of a thing is in view, so what it was taken for farther off stands.
 KIND_SETTLED_WITHIN_M = 2.2
+AT_HEEL_M = 1.25
 COMPANION_SLACK_M = 0.45
 
 
 class Track:
-    def __init__(self, number: int, t_s: float, sighting: Sighting) -> None:
+    def __init__(self, number: int, t_s: float, sighting: Sighting, motion: Motion) -> None:
         self.number = number
         self.latest = sighting
         self.kind: Kind = sighting.kind
@@ -29,13 +29,15 @@ class Track:
         self.in_corridor = self.vehicle = False
         self._farthest_m = sighting.ahead_m
         self._sightings = 0
-        self._kinds: Counter[Kind] = Counter()
-        self._labels: Counter[str | None] = Counter()
-        self._forms: Counter[str | None] = Counter()
+        self._kinds, self._labels, self._forms = Votes[Kind](), Votes[str | None](), Votes[str | None]()
         self._distances_m, self._middles_m = Recent(0.7), Recent(0.7)
         self._keeping_pace_s = 0.0
         self._companion_at_m: float | None = None
-        self.see(t_s, sighting, Motion())
+        # Whatever stands still would have been seen farther off first. This came up from the wearer's side.
+        at_heel = sighting.ahead_m < AT_HEEL_M and sighting.top_m < 0.9 and sighting.right_m - sighting.left_m < 0.45
+        if sighting.kind == "obstacle" and at_heel and motion.walking and abs(motion.turn_rad_s) < 0.35:
+            self._companion_at_m = sighting.ahead_m
+        self.see(t_s, sighting, motion)
 
     @property
     def middle_m(self) -> float:
@@ -43,7 +45,7 @@ class Track:
 
     @property
     def form(self) -> str | None:
-        return self._forms.most_common(1)[0][0] if self._forms and self.kind in EDGE_KINDS else None
+        return self._forms.winner() if self._forms and self.kind in EDGE_KINDS else None
 
     @property
     def drift_m_s(self) -> float:
@@ -76,7 +78,11 @@ class Track:
         # The visible rest of a thing whose front is out of view says nothing of how near it is.
         partial = sighting.clipped or (self.kind != sighting.kind and self.kind == "step_up")
         partial |= self.kind == "overhead" and sighting.ahead_m > self.ahead_m + 0.15 and sighting.ahead_m < 2.6
-        if partial and self._was_neared(sighting.ahead_m) and sighting.ahead_m > self.ahead_m:
+        if (
+            partial
+            and (self.was_neared(sighting.ahead_m) or (self.kind in EDGE_KINDS and self._sightings > 1))
+            and sighting.ahead_m > self.ahead_m
+        ):
             return
         self._farthest_m = max(self._farthest_m, sighting.ahead_m)
         self.latest, self.measured_s = replace(sighting, points_m=None), t_s
@@ -90,22 +96,24 @@ class Track:
         self.right_m += (sighting.right_m - self.right_m) * blend
         self._judge_pace(elapsed_s, slope, motion)
 
-    def _was_neared(self, ahead_m: float) -> bool:
+    def absorb(self, other: "Track") -> None:
+        self.ahead_m = min(self.ahead_m, other.ahead_m)
+        self.seen_s, self.missed_in_view = (
+            max(self.seen_s, other.seen_s),
+            min(self.missed_in_view, other.missed_in_view),
+        )
+
+    def was_neared(self, ahead_m: float) -> bool:
         return self._farthest_m > ahead_m + 0.35
 
     def _vote(self, sighting: Sighting, elapsed_s: float) -> None:
-        fade = 0.5 ** (elapsed_s / 0.3)
-        for votes in (self._kinds, self._labels, self._forms):
-            for choice in votes:
-                votes[choice] *= fade  # type: ignore[index, assignment]
         settled = self.confirmed and sighting.ahead_m < KIND_SETTLED_WITHIN_M and self.seen_s - self.born_s > 0.6
         if not settled or (self.kind == "overhead" and sighting.bottom_m < 0.9):
-            self._kinds[sighting.kind] += 1
-            self.kind = self._kinds.most_common(1)[0][0]
+            # A step's front looks like an obstacle too, so seeing it as a step counts for more.
+            self.kind = self._kinds.cast(sighting.kind, elapsed_s, 2.5 if sighting.kind == "step_up" else 1)
         if sighting.kind == self.kind and not sighting.clipped:
-            self._forms[sighting.form] += 1
-        self._labels[sighting.label] += 2 if sighting.label else 1
-        self.label = self._labels.most_common(1)[0][0]
+            self._forms.cast(sighting.form, elapsed_s)
+        self.label = self._labels.cast(sighting.label, elapsed_s, 2 if sighting.label else 1)
 
     def _judge_pace(self, elapsed_s: float, slope: float | None, motion: Motion) -> None:
         if self._companion_at_m is not None:
@@ -118,10 +126,10 @@ class Track:
         if self.label == "dog" and self.ahead_m < 1.5 and self.seen_s - self.born_s < 0.5:
             self._companion_at_m = self.ahead_m  # A dog that is first seen at heel is the wearer's own.
         # What fills the corridor is a wall, unless the network knows better.
-        could_be = self.kind == "obstacle" and self.latest.top_m - self.latest.bottom_m > 0.05
+        could_be = self.kind == "obstacle"
         could_be &= self.right_m - self.left_m < 0.7 or self.label in ("person", "dog")
         keeps_pace = slope is not None and -slope < 0.25 * motion.speed_m_s and motion.walking and motion.measured
         self._keeping_pace_s = self._keeping_pace_s + elapsed_s if could_be and keeps_pace else 0.0
         # What has been neared before must keep pace for longer: the wearer may just be stopping at it.
-        if self._keeping_pace_s > (1.2 if self._was_neared(self.ahead_m) else 0.1):
+        if self._keeping_pace_s > (1.2 if self.was_neared(self.ahead_m) else 0.1):
             self._companion_at_m = self.ahead_m

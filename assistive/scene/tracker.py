@@ -39,10 +39,14 @@ class Tracker:
             if track_index in unseen and index in unclaimed:
                 unseen.pop(track_index).see(t_s, unclaimed.pop(index), motion)
         forgotten = [track for track in unseen.values() if not _remembered(track, t_s, survey, motion)]
+        for pair in itertools.combinations([track for track in self.tracks if track not in forgotten], 2):
+            if _are_one(*pair, t_s) and pair[0] not in forgotten:
+                pair[0].absorb(pair[1])
+                forgotten.append(pair[1])
         self.tracks = [t for t in self.tracks if t not in forgotten and _still_ahead(t, survey)]
         for sighting in unclaimed.values():
             if not sighting.carried and not any(_is_rest_of(track, sighting) for track in self.tracks):
-                self.tracks.append(Track(next(self._numbers), t_s, sighting))
+                self.tracks.append(Track(next(self._numbers), t_s, sighting, motion))
                 # With no earlier frame to check against, waiting would leave a single picture unjudged.
                 self.tracks[-1].confirmed = first_frame
 
@@ -61,9 +65,14 @@ def _family(kind: str) -> str:
     return kind if kind in ("drop", "road") else "standing"
 
 
+def _could_be_carried(track: Track) -> bool:
+    """A glimpse of a low thing or of the dog can look like the cane. A thing that was walked up to cannot."""
+    return track.confirmed and (track.latest.top_m <= 0.3 or not track.was_neared(track.ahead_m))
+
+
 def _mismatch(track: Track, sighting: Sighting, t_s: float) -> float:
     """Under 1 where the sighting could be of this track."""
-    if _family(track.kind) != _family(sighting.kind) or (sighting.carried and track.latest.top_m > 0.3):
+    if _family(track.kind) != _family(sighting.kind) or (sighting.carried and not _could_be_carried(track)):
         return 1.0
     nearer_m = track.ahead_m - sighting.ahead_m
     slack_m = 0.3 + (0.2 if sighting.estimated or track.latest.estimated else 0.05) * sighting.ahead_m
@@ -76,11 +85,22 @@ def _mismatch(track: Track, sighting: Sighting, t_s: float) -> float:
     return abs(nearer_m) / slack_m + aside_m / (0.25 + 0.05 * sighting.ahead_m) + differences
 
 
+def _are_one(older: Track, newer: Track, t_s: float) -> bool:
+    """A thing that was seen in pieces for a while, or a flight whose steps were taken one by one."""
+    if not older.confirmed or older.kind != newer.kind or older.is_companion or newer.is_companion:
+        return False
+    apart_m = abs(older.ahead_m - newer.ahead_m)
+    if older.kind in (*EDGE_KINDS, "road"):
+        return newer.confirmed and apart_m < 0.7
+    touching = min(older.right_m, newer.right_m) > max(older.left_m, newer.left_m)
+    return touching and apart_m < 0.15 and min(older.seen_s, newer.seen_s) < t_s == max(older.seen_s, newer.seen_s)
+
+
 def _is_rest_of(track: Track, sighting: Sighting) -> bool:
     """Higher stairs, or the lower level past an edge, seen after the edge itself has left the view."""
     if track.vehicle and abs(sighting.ahead_m - track.ahead_m) < 1:
         return sighting.kind == "obstacle"
-    if not track.confirmed or sighting.ahead_m < track.ahead_m - 0.3:
+    if not track.confirmed or 0.5 < sighting.ahead_m < track.ahead_m - 0.3 or sighting.ahead_m < track.ahead_m - 0.7:
         return False
     if track.kind == "drop":
         return sighting.kind == "drop" and sighting.ahead_m < max(track.ahead_m + 1, 2.0) + sighting.clipped
@@ -96,16 +116,22 @@ def _remembered(track: Track, t_s: float, survey: Survey | None, motion: Motion)
         track.missed_in_view += 1
     if not track.confirmed:
         return unseen_s < 0.2 and track.missed_in_view <= (track.kind in EDGE_KINDS)
-    brief = track.measured_s - track.born_s < 0.2 or track.is_companion
+    if track.is_companion:
+        return unseen_s < ADRIFT_S
+    brief = track.measured_s - track.born_s < 0.2
     if brief or track.missed_in_view >= 3:
         return unseen_s < FORGET_IN_VIEW_S
-    # With no speed to go by, a thing that may long have been passed is kept only if it is within reach.
-    adrift = track.kind == "obstacle" and track.ahead_m > 0.7 and not motion.measured
+    # With no speed to go by, a thing that may long have been passed is let go, unless it could be
+    # what has blinded the depth.
+    adrift = track.kind == "obstacle" and not motion.measured and (track.closing_m_s or 0) < 0.3
+    adrift &= survey is not None and survey.known.mean() > 0.5
     return unseen_s < (ADRIFT_S if adrift else REMEMBER_S[track.kind])
 
 
 def _shown_gone(track: Track, survey: Survey) -> bool:
     """Whether the place where it should be is in view, with nothing there."""
+    if track.form == "stairs" and track.kind == "step_up" and track.ahead_m < survey.nearest_ground_m + 1.2:
+        return False
     low = track.kind in EDGE_KINDS or track.latest.top_m < 0.45
     if low:
         in_view = survey.ground.state == "seen" and track.ahead_m > survey.nearest_ground_m + 0.7

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from assistive.health import HealthMonitor
-from assistive.scene.perception import Perception
+from assistive.guide import Perceiver
 from assistive.settings import Body
 from assistive.simulation.walk import Walk
 
-START_UP_S = 1.0
+START_UP_S, TURNING_START_S = 1.0, 2.2
 HOLD_UNTIL_M = 0.5
 
 
@@ -23,13 +22,14 @@ class WalkScore:
 
 def score_walk(walk: Walk, *, colour: bool = False) -> WalkScore:
     """A false alarm is each start of a spell of warning on a clear walk."""
-    monitor, perception, score = HealthMonitor(), Perception(Body()), WalkScore()
+    perceiver, score = Perceiver(Body(), network=None), WalkScore()
     was_warning = False
     for moment in walk.moments(colour=colour):
-        truth, hazards = moment.truth, perception.scene(monitor.judge(moment.frame), None).hazards
-        if not truth.on_course or moment.frame.t_s < START_UP_S * (1 + bool(walk.walker.turn_deg) * 1.2):
-            if truth.kind is None or truth.distance_m > Body().range_m + 0.5:
-                continue
+        truth, hazards = moment.truth, perceiver.perceive(moment.frame).scene.hazards
+        # Until the wearer has walked a step, their dog or guide is rightly an obstacle.
+        starting = moment.frame.t_s < (TURNING_START_S if walk.walker.turn_deg else START_UP_S)
+        if starting and (truth.kind is None or truth.distance_m > Body().range_m + 0.5):
+            continue
         score.scored_s += moment.frame.camera.period_s
         if truth.kind is None:
             score.false_alarms += bool(hazards) and not was_warning

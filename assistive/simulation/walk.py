@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Walker:
     dog: bool = False
     stop_s: tuple[float, float] | None = None  # Stands still between these times.
     turn_deg: float = 0.0  # Starts this far off the path's direction, and turns onto it.
-    sensor: Sensor = Sensor()
+    sensor: Sensor = field(default_factory=Sensor)
 
     @staticmethod
     def random(rng: np.random.Generator, *, must_see_overhead: bool = False) -> "Walker":
@@ -118,10 +118,13 @@ class Walk:
             feet_m = np.array([0, walked_m, scenario.ground_height_m(walked_m)])
             boxes = [
                 *scenario.boxes,
-                *(box.placed(np.eye(3), np.array([0, y_m, 0])) for (box, _), y_m in zip(scenario.movers, moved_m, strict=True)),
+                *(
+                    box.placed(np.eye(3), np.array([0, y_m, 0]))
+                    for (box, _), y_m in zip(scenario.movers, moved_m, strict=True)
+                ),
                 *(box.placed(rotation(heading), feet_m) for box in _aids(walker, stride)),
-            ]  # fmt: skip
-            position_m = feet_m + [0.02 * sway * math.sin(stride), 0, pose.height_m]
+            ]
+            position_m = feet_m + np.array([0.02 * sway * math.sin(stride), 0, pose.height_m])
             axes = rotation(heading + math.radians(2) * sway * math.cos(stride)) @ pose.axes
             view = render(boxes, camera.depth, position_m, axes)
             depth = Picture(t_s, walker.sensor.measure(view.depth_m, camera.depth.fx, rng))

@@ -22,7 +22,10 @@ def band_limited(samples: np.ndarray, rate_hz: int = RATE_HZ, treble_lift: float
     """Keeps BAND_HZ, and resamples to RATE_HZ."""
     low, high = BAND_HZ
     hz = np.fft.rfftfreq(len(samples), 1 / rate_hz)
-    gain = np.interp(hz, [low - 40, low + 40, high - 150, high + 50], [0, 1, 1, 0]) * (hz / 1000) ** treble_lift
+    gain = (
+        np.interp(hz, [low - 40, low + 40, high - 150, high + 50], [0, 1, 1, 0])
+        * (np.maximum(hz, 1) / 1000) ** treble_lift
+    )
     return np.fft.irfft(np.fft.rfft(samples) * gain, round(len(samples) * RATE_HZ / rate_hz))
 
 

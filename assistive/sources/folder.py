@@ -36,7 +36,7 @@ class Intrinsics(Strict):
 
 
 class CameraFile(Strict):
-    depth_scale_m: float | None = Field(None, gt=0, le=0.1)
+    depth_scale_m: float | None = Field(default=None, gt=0, le=0.1)
     depth: Intrinsics | None = None
     color: Intrinsics | None = None
     depth_to_color_m: tuple[float, float, float] = (0.0, 0.0, 0.0)

@@ -55,12 +55,12 @@ def read_words(path: Path) -> dict[str, str]:
 
 def load_voice(path: Path | None = None) -> Voice:
     """Words that a user's bank lacks, being newer than it, are said by the shipped voice."""
-    shipped = _read_bank(SHIPPED_BANK)
-    own = _read_bank(path) if path else shipped
+    shipped = read_bank(SHIPPED_BANK)
+    own = read_bank(path) if path else shipped
     return Voice(shipped.texts | own.texts, shipped.clips | own.clips)
 
 
-def _read_bank(path: Path) -> Voice:
+def read_bank(path: Path) -> Voice:
     try:
         with zipfile.ZipFile(path) as bank:
             if sum(entry.file_size for entry in bank.infolist()) > MAX_BANK_BYTES:

@@ -8,34 +8,43 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from assistive.cues.phrasebook import longest_clips_s
 from assistive.errors import InputError
 from assistive.sound.signal import RATE_HZ, band_limited, faded
 from assistive.voice.bank import SHIPPED_WORDS, Voice, read_words
 
 SPEECH_RMS = 0.16
-Engine = Callable[[str], tuple[np.ndarray, int]]  # Text to samples and their rate.
+MOST_HURRY = 1.6
+Engine = Callable[[str, float], tuple[np.ndarray, int]]  # Text and words a minute, to samples and their rate.
 
 
-def render_voice(words_path: Path, engine: Engine) -> Voice:
+def render_voice(words_path: Path, engine: Engine, words_a_minute: float) -> Voice:
     texts, known = read_words(words_path), read_words(SHIPPED_WORDS)
     if wrong := sorted(texts.keys() ^ known.keys()):
         raise InputError(f"{words_path}: these keys are missing or unknown: {', '.join(wrong)}")
-    return Voice(texts, {word: prepared(text, *engine(text)) for word, text in tqdm(texts.items(), disable=None)})
+    clips, longest_s = {}, longest_clips_s(texts)
+    for word, text in tqdm(texts.items(), unit="word", disable=None, leave=False):
+        for hurry in np.arange(1, MOST_HURRY + 0.01, 0.05):  # Long words are hurried to fit their phrase.
+            clips[word] = prepared(text, *engine(text, words_a_minute * hurry))
+            if len(clips[word]) <= longest_s[word] * RATE_HZ:
+                break
+    return Voice(texts, clips)
 
 
 def prepared(text: str, samples: np.ndarray, rate_hz: int) -> np.ndarray:
-    """Band-limited, trimmed and levelled. Treble is lifted, since consonants carry the word through traffic."""
+    """Band-limited, trimmed and levelled. Consonants are lifted, since they carry a word through traffic."""
     if not len(samples) or not samples.any():
         raise InputError(f"the speech engine gave no sound for {text!r}")
-    clip = band_limited(np.pad(samples.astype(float), rate_hz // 10), rate_hz, treble_lift=0.5)
-    loudness = np.sqrt(np.convolve(clip**2, np.ones(160), "same"))
-    start, end = np.flatnonzero(loudness > 0.02 * loudness.max())[[0, -1]]
+    clip = band_limited(np.pad(samples.astype(float), rate_hz // 10), rate_hz, treble_lift=0.7)
+    loudness = np.sqrt(np.convolve(clip**2, np.hanning(240), "same"))
+    clip /= np.sqrt(np.maximum(loudness, 0.03 * loudness.max()))
+    start, end = np.flatnonzero(loudness > 0.025 * loudness.max())[[0, -1]]
     clip = clip[max(start - RATE_HZ // 100, 0) : end + RATE_HZ // 100]
     clip = 0.62 * np.tanh(clip * SPEECH_RMS / clip.std() / 0.62)
     return faded(clip, 0.006)
 
 
-def system_engine(voice_name: str | None, words_a_minute: int) -> Engine:
+def system_engine(voice_name: str | None) -> Engine:
     try:
         import pyttsx3
 
@@ -49,9 +58,9 @@ def system_engine(voice_name: str | None, words_a_minute: int) -> Engine:
         if voice_name.lower() not in voices:
             raise InputError(f"no voice is called {voice_name}; `espeak-ng --voices` lists them")
         engine.setProperty("voice", voices[voice_name.lower()])
-    engine.setProperty("rate", words_a_minute)
 
-    def speak(text: str) -> tuple[np.ndarray, int]:
+    def speak(text: str, words_a_minute: float) -> tuple[np.ndarray, int]:
+        engine.setProperty("rate", round(words_a_minute))
         with tempfile.TemporaryDirectory() as folder:
             engine.save_to_file(text, f"{folder}/word.wav")  # One at a time: queued saves lose all but the last.
             engine.runAndWait()
@@ -61,7 +70,7 @@ def system_engine(voice_name: str | None, words_a_minute: int) -> Engine:
     return speak
 
 
-def piper_engine(model_path: Path, words_a_minute: int) -> Engine:
+def piper_engine(model_path: Path) -> Engine:
     try:
         from piper import PiperVoice, SynthesisConfig
     except ImportError as error:
@@ -69,10 +78,10 @@ def piper_engine(model_path: Path, words_a_minute: int) -> Engine:
     if not model_path.is_file():
         raise InputError(f"{model_path}: no such Piper voice")
     voice = PiperVoice.load(model_path)
-    # With no noise, the same words always give the same bank.
-    config = SynthesisConfig(length_scale=175 / words_a_minute, noise_scale=0.0, noise_w_scale=0.0)
 
-    def speak(text: str) -> tuple[np.ndarray, int]:
+    def speak(text: str, words_a_minute: float) -> tuple[np.ndarray, int]:
+        # With no noise, the same words always give the same bank.
+        config = SynthesisConfig(length_scale=175 / words_a_minute, noise_scale=0.0, noise_w_scale=0.0)
         chunks = list(voice.synthesize(text.rstrip(".") + ".", config))
         return np.concatenate([chunk.audio_float_array for chunk in chunks]), chunks[0].sample_rate
 

@@ -42,11 +42,11 @@ ground_ends: ground ends
 left: left
 ahead: ahead
 right: right
-clock_10: at ten
-clock_11: eleven
-clock_12: twelve
-clock_1: at one
-clock_2: at two
+clock_10: ten o'clock
+clock_11: eleven o'clock
+clock_12: twelve o'clock
+clock_1: one o'clock
+clock_2: two o'clock
 
 # Distances
 close: close
@@ -78,6 +78,8 @@ camera_lost: camera lost
 rgb_back: colour is back
 depth_back: depth is back
 camera_back: camera is back
+network_lost: recognition lost
+network_back: recognition is back
 cannot_see: cannot see ahead
 ground_unknown: cannot see the ground
 
@@ -97,6 +99,7 @@ all_working: all working
 not_saved: setting not saved
 
 # The tutorial
+lesson_starts: stand still to listen
 lesson_welcome: Here are the sounds.
 lesson_cane: Keep your cane or dog.
 lesson_crossing: I cannot judge a crossing.

@@ -16,7 +16,7 @@ class PhotoSet(Strict):
 
     share: PositiveFloat
     unlabelled: str
-    labels: dict[str, str] = {}
+    labels: dict[str, str] = Field(default_factory=dict)
     other_labels: str | None = None
     downward_share: Fraction = 0
     paints_over_things: bool = False

@@ -63,9 +63,9 @@ class Batches(torch.utils.data.Dataset[Batch]):
             streams = dropping.streams(0.45 if real else 0.25) if depth_m.any() else RGB_ONLY
             truth = (_class_shares(target), *_instance_targets(target[..., INSTANCE]), features)
             index = len(samples)
-            samples.append((rgb, depth_m, np.float32(streams), *truth, index))
+            samples.append((rgb, depth_m, np.array(streams, np.float32), *truth, index))
             if real and streams == BOTH and rng.random() < 0.4:
-                samples.append((rgb, depth_m, np.float32(dropping.streams(1.0)), *truth, index))
+                samples.append((rgb, depth_m, np.array(dropping.streams(1.0), np.float32), *truth, index))
         columns = zip(*samples[: recipe.batch_size], strict=True)
         return Batch(*(torch.from_numpy(np.array(column)) for column in columns))
 

@@ -21,7 +21,7 @@ PAVER_COLOURS = ((150, 148, 142), (180, 172, 160), (150, 100, 85), (120, 122, 12
 
 def paving_example(rng: np.random.Generator) -> Example:
     colour, classes = _roadway(rng)
-    kerb = rng.choice([0, SIDE, rng.integers(200, 440)], p=[0.35, 0.2, 0.45])
+    kerb = rng.choice([0, SIDE, int(rng.integers(200, 440))], p=[0.35, 0.2, 0.45])
     if kerb:
         colour[:, :kerb], classes[:, :kerb] = _pavers(rng)[:, :kerb], CLASSES.index("sidewalk")
         if kerb < SIDE:
@@ -71,7 +71,7 @@ def _roadway(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         classes[top:bottom] = CLASSES.index("crosswalk")
     for _ in range(0 if crosswalk else rng.poisson(0.8)):
         left = rng.integers(120, 520)
-        paint[rng.choice([0, rng.integers(400)]) :, left : left + rng.integers(8, 22)] = True
+        paint[rng.choice([0, int(rng.integers(400))]) :, left : left + rng.integers(8, 22)] = True
     paint &= smooth_noise(rng, SHAPE, 200) + smooth_noise(rng, SHAPE, 8) < rng.uniform(1, 4)
     colour[paint] = 0.2 * colour[paint] + 0.8 * np.array(WHITE if crosswalk or rng.random() < 0.6 else YELLOW)
     return colour, classes

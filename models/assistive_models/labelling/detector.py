@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import torch
@@ -54,16 +54,16 @@ def detect_things(photos: list[Photo], model_name: str, folder: Path) -> dict[st
 
 
 @torch.inference_mode()
-def _detect(model: torch.nn.Module, photo: Photo) -> list[Box]:
+def _detect(model: Any, photo: Photo) -> list[Box]:
     rgb = photo.rgb()
     scale = (AREA_PX / (rgb.shape[0] * rgb.shape[1])) ** 0.5
     rgb = cv2.resize(rgb, [round(side * scale / 32) * 32 for side in rgb.shape[1::-1]])
     with fast_precision():
         output = model(normalise_rgb(torch.from_numpy(rgb)[None].to(training_device())))
     scores, ids = output.logits[0].float().softmax(-1)[:, :-1].max(-1)
-    names = model.config.id2label  # type: ignore[union-attr]
+    names = model.config.id2label
     return [
-        Box(OUR_NAMES[names[i]], score, x - w / 2, y - h / 2, x + w / 2, y + h / 2)  # type: ignore[index]
+        Box(OUR_NAMES[names[i]], score, x - w / 2, y - h / 2, x + w / 2, y + h / 2)
         for score, i, (x, y, w, h) in zip(scores.tolist(), ids.tolist(), output.pred_boxes[0].tolist(), strict=True)
-        if score >= MIN_SCORE and names[i] in OUR_NAMES  # type: ignore[index]
+        if score >= MIN_SCORE and names[i] in OUR_NAMES
     ]

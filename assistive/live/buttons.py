@@ -1,0 +1,60 @@
+"""Reads headset buttons and keypads through evdev. They may come and go."""
+
+import logging
+import select
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from assistive.errors import InputError
+from assistive.settings import Button
+
+RESCAN_S = 2.0
+KEY_DOWN = 1
+
+
+class Buttons:
+    def __init__(self, keys: dict[str, Button], on_press: Callable[[Button], None]) -> None:
+        try:
+            import evdev
+        except ImportError as error:
+            raise InputError("buttons need evdev; in the project's folder, run: pip install '.[device]'") from error
+        if unknown := sorted(keys.keys() - evdev.ecodes.ecodes.keys()):
+            raise InputError(f"buttons: {unknown[0]} is not the name of a key")
+        self._evdev, self._on_press = evdev, on_press
+        self._actions = {evdev.ecodes.ecodes[name]: action for name, action in keys.items()}
+        self._devices: dict[str, Any] = {}
+        self._closing = threading.Event()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _listen(self) -> None:
+        scanned_s = -RESCAN_S
+        while not self._closing.is_set():
+            if time.monotonic() - scanned_s >= RESCAN_S:
+                scanned_s = time.monotonic()
+                self._scan()
+            for device in select.select(list(self._devices.values()), [], [], 0.5)[0]:
+                self._read(device)
+
+    def _scan(self) -> None:
+        for path in set(self._evdev.list_devices()) - self._devices.keys():
+            try:
+                device = self._evdev.InputDevice(path)
+                if self._actions.keys() & set(device.capabilities().get(self._evdev.ecodes.EV_KEY, ())):
+                    self._devices[path] = device
+                else:
+                    device.close()
+            except OSError as error:
+                logging.debug("%s cannot be opened: %s", path, error)
+
+    def _read(self, device: Any) -> None:
+        try:
+            for event in device.read():
+                if event.type == self._evdev.ecodes.EV_KEY and event.value == KEY_DOWN and event.code in self._actions:
+                    self._on_press(self._actions[event.code])
+        except OSError:  # Unplugged; a later scan finds it again.
+            self._devices.pop(device.path).close()

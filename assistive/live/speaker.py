@@ -1,0 +1,92 @@
+"""Plays cues through one PyAudio stream, which is reopened whenever it dies."""
+
+import logging
+import threading
+import time
+from collections import deque
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from assistive.cues.cue import Cue
+from assistive.errors import InputError
+from assistive.sound.mixer import Mixer
+from assistive.sound.signal import RATE_HZ, to_pcm
+from assistive.voice.bank import Voice
+
+BLOCK_SAMPLES = RATE_HZ // 100
+STALLED_AFTER_S = 1.0
+STALE_AFTER_S = 0.3
+# Some headsets sleep on pure silence and then swallow a syllable. This hiss is far below hearing.
+KEEP_AWAKE_LEVEL = 2 / 32767
+
+
+class Speaker:
+    def __init__(self, voice: Voice) -> None:
+        try:
+            import pyaudio
+        except ImportError as error:
+            raise InputError(
+                "live sound needs PyAudio; in the project's folder, run: pip install '.[device]'"
+            ) from error
+        self.openings = 0
+        self._pyaudio, self._voice, self._mixer = pyaudio, voice, Mixer(voice)
+        self._waiting: deque[tuple[float, Cue]] = deque(maxlen=32)
+        self._rng = np.random.default_rng(0)
+        self._filled_s = -np.inf
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._keep_open, daemon=True)
+        self._thread.start()
+
+    @property
+    def working(self) -> bool:
+        return time.monotonic() - self._filled_s < STALLED_AFTER_S
+
+    def play(self, cue: Cue) -> None:
+        self._waiting.append((time.monotonic(), cue))
+
+    def finish(self) -> None:
+        """Waits for what is sounding to end."""
+        while self.working and (self._waiting or not self._mixer.idle):
+            time.sleep(0.02)
+        time.sleep(0.1)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(1)
+
+    def _fill(self, _recorded: None, count: int, _times: Any, _flags: int) -> tuple[bytes, int]:
+        if not self.working:
+            self.openings += 1
+        self._filled_s = time.monotonic()
+        while self._waiting:
+            decided_s, cue = self._waiting.popleft()
+            if self._filled_s - decided_s < STALE_AFTER_S:
+                self._mixer.play(cue)
+        hiss = self._rng.uniform(-KEEP_AWAKE_LEVEL, KEEP_AWAKE_LEVEL, (count, 1))
+        return to_pcm(self._mixer.render(count) + hiss), self._pyaudio.paContinue
+
+    def _keep_open(self) -> None:
+        told = False
+        while not self._closing.is_set():
+            try:
+                with ExitStack() as stack:
+                    audio = self._pyaudio.PyAudio()  # Only a new instance sees new devices.
+                    stack.callback(audio.terminate)
+                    self._mixer, self._filled_s = Mixer(self._voice), -np.inf
+                    stream = audio.open(
+                        RATE_HZ, 2, self._pyaudio.paInt16, output=True,
+                        frames_per_buffer=BLOCK_SAMPLES, stream_callback=self._fill,
+                    )  # fmt: skip
+                    stack.callback(stream.close)
+                    told, opened_s = False, time.monotonic()
+                    while not self._closing.wait(0.1) and stream.is_active():
+                        if not self.working and time.monotonic() - opened_s > 3 * STALLED_AFTER_S:
+                            break
+            except OSError as error:
+                if not told:
+                    logging.error("no sound output (%s); waiting for one", error)
+                told = True
+            self._filled_s = -np.inf
+            self._closing.wait(0.5)
