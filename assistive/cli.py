@@ -39,7 +39,6 @@ def run(
     """Be the wearable: camera in, sound out, until stopped."""
     from assistive.live.wearable import run_wearable
     from assistive.network.segmenter import Segmenter
-    from assistive.settings import read_settings
     from assistive.sources.opening import open_recording
 
     # A mistake on the command line is an error now, and not a fault to be retried for ever.
@@ -47,7 +46,7 @@ def run(
         open_recording(source)
     if model:
         Segmenter(model)
-    run_wearable(read_settings(settings), source, model, loop=loop)
+    run_wearable(settings, source, model, loop=loop)
 
 
 @app.command()

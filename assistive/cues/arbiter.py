@@ -8,7 +8,6 @@ from assistive.cues.table import RULES, Priority, Rule
 from assistive.sound.tones import tone_duration_s
 from assistive.voice.bank import Voice
 
-LONGEST_PHRASE_S = 1.5
 BREATH_S = 0.1
 HEADSET_SLEEPS_AFTER_S = 2.0
 REMEMBER_SAID_S = 60.0
@@ -20,7 +19,7 @@ LESSER_PULSE_S = 1.2
 class _Speech:
     wish: Wish
     until_s: float
-    told: tuple[object, ...]
+    first_word: str
 
 
 class Arbiter:
@@ -30,6 +29,7 @@ class Arbiter:
         self._said: dict[tuple[str, object], tuple[float, int]] = {}
         self._last_s: dict[str, float] = {}
         self._pulsed_s: dict[str, float] = {}
+        self._named_s: dict[str, float] = {}
         self._speech: _Speech | None = None
         self._sound_until_s = -math.inf
 
@@ -45,6 +45,8 @@ class Arbiter:
             rule = RULES[wish.name]
             words = wish.words or (rule.words if wish.pulse_s is None else ())
             if (wish.pulse_s is not None and not words) or not self._is_due(t_s, wish, rule):
+                continue
+            if words and t_s - self._named_s.get(words[0], -math.inf) < rule.echo_s:
                 continue
             if words and self._may_speak(t_s, rule):
                 spoken = self._speak(t_s, wish, rule, words)
@@ -92,12 +94,11 @@ class Arbiter:
 
     def _speak(self, t_s: float, wish: Wish, rule: Rule, words: tuple[str, ...]) -> Cue:
         self._cut_speech(t_s)
-        while wish.name != "reply" and len(words) > 1 and self._voice.duration_s(words) > LONGEST_PHRASE_S:
-            words = words[:-1]
+        self._named_s[words[0]] = t_s
         asleep = t_s - self._sound_until_s > HEADSET_SLEEPS_AFTER_S
         tone = rule.tone or ("wake" if asleep else None)
         cue = Cue(wish.name, tone, words, self._voice.text(words), wish.bearing_deg)
-        self._speech = _Speech(wish, t_s + self._duration_s(cue) + BREATH_S, wish.subjects or (None,))
+        self._speech = _Speech(wish, t_s + self._duration_s(cue) + BREATH_S, words[0])
         if wish.pulse_s is not None:
             self._pulsed_s[wish.name] = t_s
         return replace(cue, silences_speech=True)
@@ -112,7 +113,8 @@ class Arbiter:
             and RULES[speech.wish.name].priority < Priority.FAULT
         ):
             self._last_s.pop(speech.wish.name, None)
-            for subject in speech.told:
+            self._named_s.pop(speech.first_word, None)
+            for subject in speech.wish.subjects or (None,):
                 self._said.pop((speech.wish.name, subject), None)
         return True
 

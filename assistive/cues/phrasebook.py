@@ -3,11 +3,13 @@
 import itertools
 
 from assistive.classes import CLASSES, GROUND
-from assistive.cues.arbiter import LONGEST_PHRASE_S
 from assistive.cues.phrases import EDGE_WORDS, UNITS
 from assistive.sound.signal import RATE_HZ
 from assistive.voice.bank import PAUSE_SAMPLES, SHIPPED_WORDS, Voice, read_words
 
+LONGEST_PHRASE_S = 1.5
+# A start with colour alone says the first three within 3 s, and people are what a street has most of.
+BRIEF_S = {"depth_lost": 0.66, "colour_only": 1.2, "sidewalk": 0.62, "person": 0.5}
 DIRECTIONS = ("left", "ahead", "right", "clock_10", "clock_11", "clock_12", "clock_1", "clock_2")
 DISTANCES = ("close", "far", *(f"{unit}_{count}" for unit, (_, counts) in UNITS.items() for count in counts))
 EDGES = (*EDGE_WORDS.values(), "step_up")
@@ -34,7 +36,8 @@ def spoken_phrases() -> list[tuple[str, ...]]:
 def longest_clips_s(words: dict[str, str]) -> dict[str, float]:
     """How long each word may last, so that any two that are joined stay within the limit of a phrase."""
     joined = {*_names(words), *EDGES, *DIRECTIONS, *DISTANCES}
-    return {word: (LONGEST_PHRASE_S - PAUSE_SAMPLES / RATE_HZ) / (2 if word in joined else 1) for word in words}
+    limits_s = {word: (LONGEST_PHRASE_S - PAUSE_SAMPLES / RATE_HZ) / (2 if word in joined else 1) for word in words}
+    return limits_s | BRIEF_S
 
 
 def longest_phrase_s(voice: Voice) -> float:

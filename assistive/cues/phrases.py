@@ -39,13 +39,13 @@ def hazard_name(hazard: Hazard, known: Container[str]) -> str:
 def hazard_words(hazard: Hazard, sound: Sound, known: Container[str]) -> tuple[str, ...]:
     """An edge lies across the path, so its distance matters most. For a thing it is the side."""
     name, direction = hazard_name(hazard, known), direction_word(hazard.bearing_deg, sound)
-    distance = () if hazard.estimated else (distance_word(hazard.distance_m, sound),)
     if sound.verbosity == "low":
         return (name, direction) if sound.mono else (name,)
-    across = hazard.kind in ("drop", "step_up") and abs(hazard.bearing_deg) < AHEAD_WITHIN_DEG
-    if across:
-        return (name, *distance)
-    return (name, direction, *(distance if sound.verbosity == "high" else ()))
+    return (name, distance_word(hazard.distance_m, sound) if lies_across(hazard) else direction)
+
+
+def lies_across(hazard: Hazard) -> bool:
+    return hazard.kind in ("drop", "step_up") and abs(hazard.bearing_deg) < AHEAD_WITHIN_DEG
 
 
 def description(scene: Scene, sound: Sound, known: Container[str]) -> tuple[str, ...]:

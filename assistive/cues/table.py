@@ -27,6 +27,7 @@ class Rule:
     words: tuple[str, ...] = ()  # Empty where they depend on the scene.
     repeat_s: float = 30.0  # For the same subject.
     spacing_s: float = 0.0  # For any subject.
+    echo_s: float = 0.0  # It does not say a name that any cue has said this lately.
     # An event waits this long for its turn. With 0 it is a state, and is dropped as soon as it is untrue.
     expiry_s: float = 0.0
 
@@ -45,7 +46,7 @@ RULES = {
     "drop": Rule(P.DANGER, "drop", "A kerb, stairs or an edge going down.", spacing_s=1.5),
     "overhead": Rule(P.DANGER, "overhead", "Something at head height.", spacing_s=1.5),
     "step_up": Rule(P.HAZARD, "step_up", "A kerb or stairs going up.", spacing_s=2),
-    "obstacle": Rule(P.HAZARD, "obstacle", "Something stands in your way.", spacing_s=2.5),
+    "obstacle": Rule(P.HAZARD, "obstacle", "Something stands in your way.", spacing_s=2.5, echo_s=5),
     "road": Rule(P.HAZARD, "road", "Your path leaves the sidewalk for the road.", spacing_s=8),
     "cannot_see": Rule(P.HAZARD, "unsure", "Glass or glare hides the way.", ("cannot_see",), 8),
     "colour_only": Rule(P.REPLY, None, "Drops, overheads and unnamed things are unseen.", ("colour_only",), 45),
@@ -53,8 +54,9 @@ RULES = {
     "reply": Rule(P.REPLY, "press", "The answer to a button.", repeat_s=0, expiry_s=3),
     "starting": Rule(P.STATE, "press", "The wearable is on, and not yet seeing.", ("starting",), 5),
     "ready": Rule(P.STATE, "recovered", "The wearable has started.", ("ready",), ONCE, expiry_s=2.1),
+    "distance": Rule(P.STATE, None, "At high verbosity, how far off the hazard is.", spacing_s=2.5),
     "surface": Rule(P.NEWS, None, "The ground ahead has changed.", repeat_s=8, spacing_s=2),
-    "nearby": Rule(P.NEWS, None, "A person or vehicle has come within range.", spacing_s=5),
+    "nearby": Rule(P.NEWS, None, "A person or vehicle has come within range.", spacing_s=5, echo_s=8),
     "crowd": Rule(P.NEWS, None, "Three or more people are within range.", ("people", "ahead")),
     "beacon": Rule(P.AMBIENT, "beacon", "The free path lies this way.", repeat_s=0.7),
     "soundscape": Rule(P.AMBIENT, None, "One near thing or kind of stuff.", repeat_s=2.5, spacing_s=0.4),

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from assistive.classes import VEHICLES
 from assistive.cues.cue import Wish
-from assistive.cues.phrases import direction_word, hazard_name, hazard_words
+from assistive.cues.phrases import direction_word, distance_word, hazard_name, hazard_words, lies_across
 from assistive.frame import STREAMS
 from assistive.scene.motion import USUAL_SPEED_M_S
 from assistive.scene.scene import Hazard, Scene, Thing
@@ -54,7 +54,10 @@ def hazard_wishes(scene: Scene, sound: Sound, known: Container[str], calm_tracks
         wishes[hazard.kind] = Wish(
             hazard.kind, words, hazard.bearing_deg, subjects, danger, pulse_s, gain=0.5 if calm else 1
         )
-    return list(wishes.values())
+    # The distance is a phrase of its own, so that it is fresh when it is said.
+    timed = [h for h in scene.hazards[:1] if sound.verbosity == "high" and not (h.estimated or lies_across(h))]
+    distances = [Wish("distance", (distance_word(h.distance_m, sound),), h.bearing_deg, (h.track,)) for h in timed]
+    return [*wishes.values(), *distances]
 
 
 def _contact_s(hazard: Hazard) -> float:
@@ -66,17 +69,19 @@ def _is_crowded(scene: Scene, range_m: float) -> bool:
 
 
 def nearby_wishes(scene: Scene, sound: Sound, range_m: float, already_named: Container[int]) -> list[Wish]:
-    """People and vehicles within range, beside the path."""
+    """People and vehicles within range, beside the path. A person is so common that the side is left to the ear."""
     if sound.verbosity == "low":
         return []
     crowded, in_way = _is_crowded(scene, range_m), {hazard.track for hazard in scene.hazards}
-    return [Wish("crowd")] * crowded + [
-        Wish("nearby", (thing.label, direction_word(thing.bearing_deg, sound)), thing.bearing_deg, (thing.track,))
-        for thing in scene.things
-        if thing.distance_m <= range_m and not thing.companion
-        and (thing.label in VEHICLES or (thing.label == "person" and not crowded))
-        and thing.track not in in_way and thing.track not in already_named
-    ]  # fmt: skip
+    wishes = [Wish("crowd")] * crowded
+    for thing in scene.things:
+        worth_naming = thing.label in VEHICLES or (thing.label == "person" and not crowded)
+        told = thing.companion or thing.track in in_way or thing.track in already_named
+        if worth_naming and thing.distance_m <= range_m and not told:
+            with_side = sound.mono or sound.verbosity == "high" or thing.label != "person"
+            words = (thing.label, direction_word(thing.bearing_deg, sound))[: 1 + with_side]
+            wishes.append(Wish("nearby", words, thing.bearing_deg, (thing.track,)))
+    return wishes
 
 
 def beacon_wishes(scene: Scene) -> list[Wish]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from assistive.geometry.lanes import CELL_M, CELLS, LANES, Edge, Lanes
-from assistive.geometry.sighting import Kind, Sighting
+from assistive.geometry.sighting import Form, Kind, Sighting
 from assistive.geometry.survey import Survey
 
 # Farther out, the wearer's sway swings the corridor's side over an edge that runs beside the path.
@@ -41,7 +41,8 @@ def _agreed(lanes: Lanes, kind: Kind) -> Sighting | None:
     if len(inner) == 1 and nearest.ahead_m > SIDE_EDGE_WITHIN_M:
         return None
     left_m, right_m = ((index - LANES / 2) * lanes.width_m for index in (min(inner), max(inner) + 1))
-    form = mode(edge.form for edge in inner.values())
+    forms = [edge.form for edge in inner.values()]
+    form: Form | None = "stairs" if forms.count("stairs") >= 2 else mode(forms)
     return Sighting(kind, nearest.ahead_m, left_m, right_m, form=form, clipped=nearest.clipped)
 
 

@@ -216,7 +216,8 @@ def _height_underfoot_m(sample: _Sample, plane: Pose) -> float | None:
         in_path = members & (np.abs(right_m) < 0.6)
         if in_path.sum() <= 5:
             continue
-        start_m, middle_m, reach_m = np.percentile(ahead_m[in_path], [10, 50, 98])
+        start_m, middle_m = np.percentile(ahead_m[in_path], [10, 50])
+        reach_m = np.percentile(ahead_m[members], 98)
         stands_on_lower = any(
             other_m > height_m + 0.3 and np.percentile(ahead_m[others], 5) < middle_m for other_m, others in levels
         )

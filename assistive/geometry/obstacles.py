@@ -125,7 +125,7 @@ def _is_carried(points_m: np.ndarray, area_m2: float) -> bool:
 
 def _starts_stairs(sighting: Sighting, corridor_m: np.ndarray, half_m: float) -> bool:
     """Stairs fill the corridor, keep climbing, and stay under a slope of 45 degrees."""
-    if sighting.kind != "obstacle" or sighting.carried or sighting.ahead_m > FOLLOW_TO_M:
+    if sighting.kind != "obstacle" or sighting.carried or not 0.7 < sighting.ahead_m < FOLLOW_TO_M:
         return False
     beyond_m = corridor_m[1] - sighting.ahead_m
     flight = (beyond_m > -0.15) & (beyond_m < 1.1)

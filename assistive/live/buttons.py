@@ -14,16 +14,24 @@ RESCAN_S = 2.0
 KEY_DOWN = 1
 
 
+def _evdev() -> Any:
+    try:
+        import evdev
+    except ImportError as error:
+        raise InputError("buttons need evdev; in the project's folder, run: pip install '.[device]'") from error
+    return evdev
+
+
+def key_codes(keys: dict[str, Button]) -> dict[int, Button]:
+    codes = _evdev().ecodes.ecodes
+    if unknown := sorted(keys.keys() - codes.keys()):
+        raise InputError(f"buttons: {unknown[0]} is not the name of a key")
+    return {codes[name]: action for name, action in keys.items()}
+
+
 class Buttons:
-    def __init__(self, keys: dict[str, Button], on_press: Callable[[Button], None]) -> None:
-        try:
-            import evdev
-        except ImportError as error:
-            raise InputError("buttons need evdev; in the project's folder, run: pip install '.[device]'") from error
-        if unknown := sorted(keys.keys() - evdev.ecodes.ecodes.keys()):
-            raise InputError(f"buttons: {unknown[0]} is not the name of a key")
-        self._evdev, self._on_press = evdev, on_press
-        self._actions = {evdev.ecodes.ecodes[name]: action for name, action in keys.items()}
+    def __init__(self, actions: dict[int, Button], on_press: Callable[[Button], None]) -> None:
+        self._evdev, self._actions, self._on_press = _evdev(), actions, on_press
         self._devices: dict[str, Any] = {}
         self._closing = threading.Event()
         threading.Thread(target=self._listen, daemon=True).start()

@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from assistive.errors import InputError
@@ -83,7 +84,8 @@ def see(job: Job, parent: socket.socket) -> None:
         except InputError as error:
             outcome.append(str(error))
 
-    network = NetworkThread(Segmenter(job.model).segment)
+    segmenter = cache(partial(Segmenter, job.model))  # Loaded in its thread: a broken model stops no warning.
+    network = NetworkThread(lambda frame: segmenter().segment(frame))
     threading.Thread(target=capture, daemon=True).start()
     perceiver, started_s = Perceiver(job.body, network.newest), time.monotonic()
     try:

@@ -11,7 +11,9 @@ import numpy as np
 
 MIN_CENTRE_SCORE = 0.3
 SAME_INSTANCE_OVERLAP = 0.4
+STACKED_OVERLAP = 0.5
 MIN_MEMBER_OVERLAP = 0.15
+MIN_INSTANCE_SCORE = 0.57
 MIN_INSTANCE_CELLS = 6
 MAX_CENTRES = 40
 
@@ -45,14 +47,32 @@ def group_instances(
 
     overlap = _overlap(boxes[:, centres, None], boxes[:, None, :])
     nearest = np.where(overlap.max(0) >= MIN_MEMBER_OVERLAP, overlap.argmax(0), -1)
+    kinds = shares[rows[centres], columns[centres]].argmax(-1)
+    nearest = np.append(_wholes(boxes[:, centres], kinds), -1)[nearest]
     instances: list[Instance] = []
     for index, cell in enumerate(centres):
         members = np.flatnonzero(nearest == index)
         if len(members) >= MIN_INSTANCE_CELLS:
             mean_shares = shares[rows[members], columns[members]].mean(0)
-            instances.append(Instance(int(mean_shares.argmax()), float(np.sqrt(scores[cell] * mean_shares.max()))))
-            numbers[rows[members], columns[members]] = len(instances)
+            score = float(np.sqrt(scores[cell] * mean_shares.max()))
+            if score >= MIN_INSTANCE_SCORE:
+                instances.append(Instance(int(mean_shares.argmax()), score))
+                numbers[rows[members], columns[members]] = len(instances)
     return numbers, instances
+
+
+def _wholes(boxes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """For each centre, best first, the centre of the whole that it is part of.
+
+    Someone very near is bigger than the network can see at once, and comes out as boxes one above another.
+    """
+    left, top, right, bottom = boxes
+    shared_width = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None])
+    spanned_width = np.maximum(right, right[:, None]) - np.minimum(left, left[:, None])
+    touching = np.minimum(bottom, bottom[:, None]) > np.maximum(top, top[:, None])
+    stacked = (shared_width > STACKED_OVERLAP * spanned_width) & touching & (kinds == kinds[:, None])
+    wholes = (stacked | np.eye(len(kinds), dtype=bool)).argmax(1)
+    return wholes[wholes[wholes]]
 
 
 def _overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from assistive.network.segmenter import Segments
 
 MAX_SMOOTH_SIDE_PX = 1024
-MIN_STRAY_SHARE = 0.003
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,12 @@ class Panoptic:
 
 
 def full_size(segments: Segments, size: tuple[int, int]) -> Panoptic:
-    """Stuff gets one segment a class, and each thing its own."""
+    """Stuff gets one segment a class, and each thing its own. Thing pixels of no instance are void."""
     shrink = min(MAX_SMOOTH_SIDE_PX / max(size), 1)
     smooth_size = (max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1))
     class_ids = cv2.resize(segments.shares, smooth_size).argmax(-1).astype(np.uint8)
     is_thing = segments.class_mask(segments.info.things)
-    numbers, classes = _with_strays(segments, is_thing)
+    numbers, classes = segments.instance_numbers, [instance.class_id for instance in segments.instances]
     ids = np.zeros(class_ids.shape, np.uint16)
     if classes:
         closeness = [
@@ -40,16 +39,3 @@ def full_size(segments: Segments, size: tuple[int, int]) -> Panoptic:
     renumber[present] = np.arange(1, len(present) + 1)
     class_ids, ids = (cv2.resize(x, size, interpolation=cv2.INTER_NEAREST_EXACT) for x in (class_ids, renumber[ids]))
     return Panoptic(class_ids, ids, [classes[number - 1] for number in present])
-
-
-def _with_strays(segments: Segments, is_thing: np.ndarray) -> tuple[np.ndarray, list[int]]:
-    """Large patches of a thing class that found no centre become instances of their own."""
-    numbers = segments.instance_numbers.astype(np.int32)
-    classes = [instance.class_id for instance in segments.instances]
-    stray = is_thing[segments.class_ids] & (numbers == 0)
-    count, patches, stats, _ = cv2.connectedComponentsWithStats(stray.view(np.uint8))
-    for patch in range(1, count):
-        if stats[patch, cv2.CC_STAT_AREA] >= MIN_STRAY_SHARE * stray.size:
-            classes.append(int(np.bincount(segments.class_ids[patches == patch]).argmax()))
-            numbers[patches == patch] = len(classes)
-    return numbers, classes

@@ -13,7 +13,7 @@ from assistive.scene.scan import ScanMatcher
 WALKING_M_S = 0.4
 USUAL_SPEED_M_S = 1.2
 FASTEST_M_S = 2.5
-GAIT_BOB_M = 0.016
+GAIT_BOB_M, GAIT_ROCK_DEG = 0.014, 1.1
 KEEP_SPEED_S = 2.5
 
 
@@ -34,7 +34,7 @@ class MotionEstimator:
         self.motion = Motion()
         self._flow, self._scan = GroundFlow(), ScanMatcher()
         self._flow_speeds, self._scan_speeds, self._turns = Recent(0.5), Recent(0.65), Recent(0.25)
-        self._heights_m = Recent(0.6)
+        self._heights_m, self._pitches_deg, self._rolls_deg = Recent(0.6), Recent(0.6), Recent(0.6)
         self._pace_m_s = USUAL_SPEED_M_S
         self._flow_has_moved = False
         self._gait_seen_s, self._evidence_s = 0.0, -math.inf
@@ -60,6 +60,8 @@ class MotionEstimator:
                 self._turns.add(t_s, scan.turn_rad_s)
         if survey and survey.ground.state == "seen":
             self._heights_m.add(t_s, pose.height_m - survey.ground.offset_m)
+            self._pitches_deg.add(t_s, pose.pitch_deg)
+            self._rolls_deg.add(t_s, pose.roll_deg)
 
         speed_m_s = self._speed_m_s(t_s, edge_closing_m_s)
         speed_m_s = thing_closing_m_s if speed_m_s is None else speed_m_s
@@ -74,10 +76,11 @@ class MotionEstimator:
         return self.motion
 
     def _speed_m_s(self, t_s: float, edge_closing_m_s: float | None) -> float | None:
-        heights_m = sorted(self._heights_m.values(t_s))
-        strays = len(heights_m) // 8
+        heights_m = self._heights_m.values(t_s)
         bob_known = len(heights_m) >= 5
-        bobbing = bob_known and heights_m[-1 - strays] - heights_m[strays] > GAIT_BOB_M
+        # A small bob could be noise, unless the camera also rocks.
+        rocking = bob_known and max(self._pitches_deg.spread(t_s), self._rolls_deg.spread(t_s)) > GAIT_ROCK_DEG
+        bobbing = bob_known and self._heights_m.spread(t_s) > GAIT_BOB_M * (1 if rocking else 2.4)
         if bobbing:
             self._gait_seen_s += 0.6 / len(heights_m)
         flow_m_s, scan_m_s = self._flow_speeds.mean(t_s, 4), self._scan_speeds.mean(t_s, 2)

@@ -25,6 +25,11 @@ class Recent:
         values = self.values(t_s)
         return sum(values) / len(values) if len(values) >= least_count else None
 
+    def spread(self, t_s: float) -> float:
+        """From least to greatest, past a few strays."""
+        values = sorted(self.values(t_s)) or [0.0]
+        return values[-1 - len(values) // 8] - values[len(values) // 8]
+
     def slope(self, least_span_s: float) -> float | None:
         """The median rate of change across half the samples, which a few wild ones do not move."""
         samples = list(self._samples)

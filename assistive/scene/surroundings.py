@@ -13,7 +13,6 @@ from assistive.geometry.sighting import Sighting
 from assistive.network.segmenter import Segments
 
 NEAR_M = 10.0
-MIN_THING_SCORE = 0.55
 MIN_STUFF_SHARE = 0.01
 NAME_SHARE = 0.5
 # Without depth, a thing is no farther than where its tallest usual form would look this big.
@@ -56,11 +55,10 @@ class Surroundings:
         segments = self._segments
         found = []
         for number, instance in enumerate(segments.instances, 1):
-            if instance.score >= MIN_THING_SCORE:
-                rows, columns = np.nonzero(segments.instance_numbers == number)
-                sighting = self._locate(rows, columns, segments.info.classes[instance.class_id])
-                if sighting and sighting.ahead_m < NEAR_M:
-                    found.append(replace(sighting, label=segments.spoken_name(instance.class_id)))
+            rows, columns = np.nonzero(segments.instance_numbers == number)
+            sighting = self._locate(rows, columns, segments.info.classes[instance.class_id])
+            if sighting and sighting.ahead_m < NEAR_M:
+                found.append(replace(sighting, label=segments.spoken_name(instance.class_id)))
         return found
 
     def _locate(self, rows: np.ndarray, columns: np.ndarray, name: str) -> Sighting | None:

@@ -27,7 +27,7 @@ class Track:
         self.born_s = self.seen_s = self.measured_s = t_s
         self.missed_in_view = 0
         self.in_corridor = self.vehicle = False
-        self._farthest_m = sighting.ahead_m
+        self._farthest_m, self.tallest_m = sighting.ahead_m, sighting.top_m
         self._sightings = 0
         self._kinds, self._labels, self._forms = Votes[Kind](), Votes[str | None](), Votes[str | None]()
         self._distances_m, self._middles_m = Recent(0.7), Recent(0.7)
@@ -84,7 +84,7 @@ class Track:
             and sighting.ahead_m > self.ahead_m
         ):
             return
-        self._farthest_m = max(self._farthest_m, sighting.ahead_m)
+        self._farthest_m, self.tallest_m = max(self._farthest_m, sighting.ahead_m), max(self.tallest_m, sighting.top_m)
         self.latest, self.measured_s = replace(sighting, points_m=None), t_s
         self._distances_m.add(t_s, sighting.ahead_m)
         self._middles_m.add(t_s, sighting.middle_m)
@@ -112,7 +112,7 @@ class Track:
             # A step's front looks like an obstacle too, so seeing it as a step counts for more.
             self.kind = self._kinds.cast(sighting.kind, elapsed_s, 2.5 if sighting.kind == "step_up" else 1)
         if sighting.kind == self.kind and not sighting.clipped:
-            self._forms.cast(sighting.form, elapsed_s)
+            self._forms.cast(sighting.form, elapsed_s, 3 if sighting.form == "stairs" else 1)
         self.label = self._labels.cast(sighting.label, elapsed_s, 2 if sighting.label else 1)
 
     def _judge_pace(self, elapsed_s: float, slope: float | None, motion: Motion) -> None:

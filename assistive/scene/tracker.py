@@ -124,8 +124,13 @@ def _remembered(track: Track, t_s: float, survey: Survey | None, motion: Motion)
     # With no speed to go by, a thing that may long have been passed is let go, unless it could be
     # what has blinded the depth.
     adrift = track.kind == "obstacle" and not motion.measured and (track.closing_m_s or 0) < 0.3
-    adrift &= survey is not None and survey.known.mean() > 0.5
+    adrift &= not _is_blinded(survey)
     return unseen_s < (ADRIFT_S if adrift else REMEMBER_S[track.kind])
+
+
+def _is_blinded(survey: Survey | None) -> bool:
+    """As depth is by a thing too close to measure."""
+    return survey is None or bool(survey.known.mean() < 0.35)
 
 
 def _shown_gone(track: Track, survey: Survey) -> bool:
@@ -150,4 +155,6 @@ def _still_ahead(track: Track, survey: Survey | None) -> bool:
         rise_m = survey.ground.offset_m * (1 if track.kind == "step_up" else -1)
         if rise_m > SAME_LEVEL_M and track.form != "stairs":
             track.ahead_m = UNREACHED_M
+    if track.kind == "obstacle" and track.latest.ahead_m < 1 and track.tallest_m > 0.9 and _is_blinded(survey):
+        track.ahead_m = max(track.ahead_m, min(UNREACHED_M, track.latest.ahead_m))
     return track.ahead_m > PASSED_AT_M and min(abs(track.left_m), abs(track.right_m)) < 8

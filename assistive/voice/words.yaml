@@ -36,7 +36,7 @@ step_down: step down
 step_up: step up
 stairs_down: stairs down
 stairs_up: stairs up
-ground_ends: ground ends
+ground_ends: path ends
 
 # Directions
 left: left
@@ -71,15 +71,16 @@ about: about
 # States and faults
 starting: starting
 ready: ready
-rgb_lost: colour lost
-depth_lost: depth lost
+rgb_lost: no colour
+depth_lost: no depth
 colour_only: most hazards unseen
 camera_lost: camera lost
-rgb_back: colour is back
-depth_back: depth is back
-camera_back: camera is back
+rgb_back: colour restored
+depth_back: depth restored
+camera_back: camera restored
 network_lost: recognition lost
-network_back: recognition is back
+network_back: recognition restored
+settings_ignored: settings ignored
 cannot_see: cannot see ahead
 ground_unknown: cannot see the ground
 
@@ -88,7 +89,7 @@ nothing_seen: nothing recognised
 nothing_to_repeat: nothing to repeat
 louder: louder
 quieter: quieter
-loudest: full volume
+loudest: maximum
 quietest: lowest volume
 style_obstacles: obstacles
 style_beacon: path beacon

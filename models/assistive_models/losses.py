@@ -8,8 +8,8 @@ from assistive.classes import CLASSES, ROADWAY
 from assistive_models.data.batches import Batch
 from assistive_models.networks.wearable import Heads
 
-CLASS_WEIGHTS = {"pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.5, "floor": 1.3, "bicycle": 1.5}
-ROAD_AS_SIDEWALK_COST = 0.7
+CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.5, "floor": 1.3, "bicycle": 1.5}
+ROAD_AS_SIDEWALK_COST = 1.1  # With it, that error costs more than its opposite, despite the weight of sidewalk.
 
 
 def wearable_losses(heads: Heads, predicted_features: Tensor, batch: Batch) -> dict[str, Tensor]:

@@ -1,13 +1,14 @@
-"""Builds the shipped phrase bank: python -m assistive_models.voice_takes PIPER_VOICE.onnx BANK.zip
+"""Builds the shipped phrase bank: python -m assistive_models.voice_takes PIPER_VOICE.onnx BANK.zip [KEY ...]
 
 A neural voice slurs some single words. Each is therefore said many times, and the take that a speech
 recogniser follows best in noise is kept. The benchmark listens with a different recogniser. Words that an
-existing BANK already has are kept as they are.
+existing BANK already has are kept, except that each KEY competes with many more takes.
 """
 
 import re
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import torch
 from tqdm import tqdm
 from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
 
-from assistive.cues.phrasebook import longest_clips_s
+from assistive.cues.phrasebook import DIRECTIONS, longest_clips_s
 from assistive.sound.signal import RATE_HZ, band_limited
 from assistive.voice.bank import SHIPPED_WORDS, Voice, read_bank, read_words
 from assistive.voice.render import prepared
@@ -55,7 +56,7 @@ class Judge:
         return float(torch.nn.functional.ctc_loss(log_chances, letters, *lengths, reduction="sum"))
 
 
-def best_takes(model_path: Path, kept: Voice) -> Voice:
+def best_takes(model_path: Path, kept: Voice, retake: list[str]) -> Voice:
     from piper import PiperVoice, SynthesisConfig
 
     speaker, judge, texts = PiperVoice.load(model_path), Judge(), read_words(SHIPPED_WORDS)
@@ -73,13 +74,22 @@ def best_takes(model_path: Path, kept: Voice) -> Voice:
             else:
                 slowness *= 0.94
 
-    clips = {word: kept.clips[word] for word, text in texts.items() if kept.texts.get(word) == text}
-    for word in tqdm([word for word in texts if word not in clips]):
-        ranked = sorted(islice(takes(word), TAKES), key=lambda clip: judge.doubt(clip, texts[word], 0))
-        clips[word] = min(ranked[:FINALISTS], key=lambda clip: sum(judge.doubt(clip, texts[word], s) for s in (1, 2)))
+    same = [word for word, text in texts.items() if kept.texts.get(word) == text]
+    clips = {word: kept.clips[word] for word in same if kept.duration_s([word]) <= longest_s[word]}
+
+    def doubt(word: str, seeds: range, clip: np.ndarray) -> float:
+        """A direction is judged after a name, where its first sound is easily lost."""
+        phrases = [(name, word) if word in DIRECTIONS else (word,) for name in ("car", "wall", "fence", "truck")]
+        voice = Voice(texts, clips | {word: clip})
+        return sum(judge.doubt(voice.samples(phrases[s % 4]), voice.text(phrases[s % 4]), s) for s in seeds)
+
+    for word in tqdm([word for word in texts if word not in clips or word in retake]):
+        ranked = sorted(islice(takes(word), TAKES * (2 if word in retake else 1)), key=partial(doubt, word, range(1)))
+        finalists = ranked[:FINALISTS] + ([clips[word]] if word in clips else [])
+        clips[word] = min(finalists, key=partial(doubt, word, range(1, 5)))
     return Voice(texts, {word: clips[word] for word in texts})
 
 
 if __name__ == "__main__":
-    model, bank = map(Path, sys.argv[1:])
-    best_takes(model, read_bank(bank) if bank.exists() else Voice({}, {})).save(bank)
+    model, bank = map(Path, sys.argv[1:3])
+    best_takes(model, read_bank(bank) if bank.exists() else Voice({}, {}), sys.argv[3:]).save(bank)

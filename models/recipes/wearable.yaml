@@ -139,7 +139,7 @@ teacher:
   epochs: 4
 
 student:
-  steps: 20000
+  steps: 19000
   batch_size: 16
   learning_rate: 0.0025
   input_size: [384, 288]

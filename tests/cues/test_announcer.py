@@ -56,7 +56,7 @@ def test_a_clear_walk_has_only_the_tick_and_a_dead_camera_none(voice):
 
 def test_colour_alone_is_told_once_and_its_limits_again_and_again(voice):
     cues = heard(voice, lambda t: {"mode": "rgb", "lost": frozenset({"depth"})} if t < 100 else {}, 102)
-    assert said(cues) == ["depth lost", *["most hazards unseen"] * 3, "depth is back"]
+    assert said(cues) == ["no depth", *["most hazards unseen"] * 3, "depth restored"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,6 @@ def test_colour_alone_is_told_once_and_its_limits_again_and_again(voice):
         (hazard("road", estimated=True), {}, "road, ahead"),
         (hazard("vehicle", label="bus", bearing_deg=28), {"directions": "clock"}, "bus, one o'clock"),
         (hazard(label="unheard_of"), {"verbosity": "low"}, "obstacle"),
-        (hazard(label="car", bearing_deg=20), {"verbosity": "high"}, "car, right, three metres"),
         (hazard(label="car", bearing_deg=20), {"verbosity": "low", "mono": True}, "car, right"),
     ],
 )
@@ -77,6 +76,11 @@ def test_a_hazard_is_a_tone_and_then_few_words(voice, seen, sound, text):
     t_s, cue = heard(voice, lambda t: {"hazards": (seen,)}, 0.1, **sound)[0]
     assert (t_s, cue.tone, cue.text) == (0, seen.kind, text)
     assert cue.bearing_deg == (0 if sound.get("mono") else seen.bearing_deg)
+
+
+def test_high_verbosity_adds_the_distance_as_it_is_by_then(voice):
+    cues = heard(voice, lambda t: {"hazards": (hazard(distance_m=3.4 - t),)}, 2.5, verbosity="high")
+    assert said(cues) == ["obstacle, ahead", "two metres"]
 
 
 def test_the_pulse_quickens_and_then_calms_when_the_wearer_stands(voice):
@@ -94,8 +98,8 @@ def test_the_pulse_quickens_and_then_calms_when_the_wearer_stands(voice):
 
 def test_a_thing_is_named_again_after_30_s_or_when_it_becomes_dangerous(voice):
     assert [t_s for t_s, cue in heard(voice, lambda t: {"things": (person(),)}, 35) if cue.text] == [0, 30]
-    cues = heard(voice, lambda t: {"things": (person(),), "hazards": (hazard(label="person"),) * (t > 3)}, 6)
-    assert said(cues) == ["person, left", "person, ahead"]
+    cues = heard(voice, lambda t: {"things": (person(),), "hazards": (hazard(label="person"),) * (t > 6)}, 9)
+    assert said(cues) == ["person", "person, ahead"]
 
 
 def test_a_crowd_is_one_phrase(voice):
@@ -109,7 +113,7 @@ def test_danger_interrupts_and_what_is_no_longer_true_is_dropped(voice):
         return {"things": things, "hazards": (hazard("overhead", track=9),) * (0.2 <= t_s < 1)}
 
     cues = [(t_s, cue) for t_s, cue in heard(voice, scene_at, 8) if cue.text]
-    assert [(t_s, cue.text) for t_s, cue in cues] == [(0, "person, left"), (0.2, "overhead, ahead")]
+    assert [(t_s, cue.text) for t_s, cue in cues] == [(0, "person"), (0.2, "overhead, ahead")]
     assert cues[0][1].tone == "wake" and cues[1][1].silences_speech
 
 

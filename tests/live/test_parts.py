@@ -8,7 +8,7 @@ import pytest
 
 from assistive.cues.announcer import Announcer
 from assistive.errors import InputError
-from assistive.live.buttons import Buttons
+from assistive.live.buttons import Buttons, key_codes
 from assistive.live.capture import Newest, watch_camera
 from assistive.live.choices import save_choices, with_choices
 from assistive.live.seeing import NetworkThread
@@ -68,13 +68,13 @@ def test_presses_come_from_a_keypad_that_is_plugged_in(monkeypatch):
     monkeypatch.setattr(evdev, "list_devices", lambda: ["keypad"])
     monkeypatch.setattr(evdev, "InputDevice", Keypad)
     presses = queue.SimpleQueue()
-    buttons = Buttons(DEFAULT_BUTTONS, presses.put)
+    buttons = Buttons(key_codes(DEFAULT_BUTTONS), presses.put)
     held = [codes.KEY_KP5, 1, codes.KEY_KP5, 2, codes.KEY_KP5, 0]
     os.write(writable, bytes([*held, codes.KEY_A, 1, codes.KEY_NEXTSONG, 1]))
     assert [presses.get(timeout=10), presses.get(timeout=10)] == ["describe", "hush"]
     buttons.close()
     with pytest.raises(InputError, match="KEY_NOPE"):
-        Buttons({"KEY_NOPE": "hush"}, presses.put)
+        key_codes({"KEY_NOPE": "hush"})
 
 
 def test_choices_survive_a_restart_and_a_half_written_save(tmp_path, voice):

@@ -51,7 +51,7 @@ def test_a_dead_or_hung_child_and_a_dead_sound_server_are_survived(ears, voice, 
             ears.wait_for(voice.clips["ready"])
             for number in (signal.SIGKILL, signal.SIGSTOP):
                 os.kill(perception_pid(process), number)
-                ears.wait_for(voice.clips["camera_lost"])
+                ears.wait_for(tone_samples("fault"))
                 ears.wait_for(voice.clips["camera_back"])
             ears.stop()
             ears.start()
@@ -65,6 +65,15 @@ def test_with_no_camera_it_says_so_again_and_again(ears, voice):
         ears.wait_for(voice.clips["camera_lost"])
         ears.wait_for(voice.clips["camera_lost"])
         assert process.poll() is None
+
+
+def test_bad_settings_are_an_error_in_a_terminal_and_the_defaults_at_boot(ears, voice, clear_walk):
+    (ears.folder / "settings.yaml").write_text("sound: {volum: 3}")
+    options = ("run", "--source", clear_walk, "--loop", "--settings", ears.folder / "settings.yaml")
+    with running(ears, *options) as process:
+        assert process.wait(30) == 1
+    with running(ears, *options, NOTIFY_SOCKET=str(ears.folder / "notify")):
+        ears.wait_for(voice.clips["settings_ignored"])
 
 
 def test_the_tutorial_plays_live(ears, voice):

@@ -48,7 +48,8 @@ def test_ideal_heads_have_no_box_loss_and_road_as_sidewalk_costs_more_than_its_o
         shares = torch.zeros_like(batch.class_shares)
         shares[..., CLASSES.index(true)] = 1
         logits = torch.zeros_like(shares).permute(0, 3, 1, 2)
-        logits[:, CLASSES.index(called)] = 8
+        logits[:, CLASSES.index(true)] = 7
+        logits[:, CLASSES.index(called)] = 10
         heads = Heads(logits, logits[:, :1] * 0, batch.edge_distances.permute(0, 3, 1, 2), None)
         return wearable_losses(heads, batch.teacher_features.permute(0, 3, 1, 2), batch._replace(class_shares=shares))
 
