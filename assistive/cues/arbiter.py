@@ -30,6 +30,7 @@ class Arbiter:
         self._last_s: dict[str, float] = {}
         self._pulsed_s: dict[str, float] = {}
         self._named_s: dict[str, float] = {}
+        self._wished_before: set[str] = set()
         self._speech: _Speech | None = None
         self._sound_until_s = -math.inf
 
@@ -48,7 +49,7 @@ class Arbiter:
                 continue
             if words and t_s - self._named_s.get(words[0], -math.inf) < rule.echo_s:
                 continue
-            if words and self._may_speak(t_s, rule):
+            if words and self._may_speak(t_s, wish, rule):
                 spoken = self._speak(t_s, wish, rule, words)
                 cues = [spoken, *(cue for cue in cues if cue.name != wish.name)]
             elif not words and not cues and t_s >= self._sound_until_s:
@@ -58,6 +59,7 @@ class Arbiter:
             self._mark_said(t_s, wish)
         for cue in cues:
             self._sound_until_s = max(self._sound_until_s, t_s + self._duration_s(cue))
+        self._wished_before = {wish.name for wish in wishes}
         return cues
 
     def _pulses(self, t_s: float, wishes: list[Wish]) -> list[Cue]:
@@ -83,14 +85,15 @@ class Arbiter:
                 return False
         return True
 
-    def _may_speak(self, t_s: float, rule: Rule) -> bool:
+    def _may_speak(self, t_s: float, wish: Wish, rule: Rule) -> bool:
         if self._speech is None or t_s >= self._speech.until_s:
             return True
         speaking = RULES[self._speech.wish.name].priority
-        # A newer fault or reply makes the one being said stale, unless both came in this frame.
-        supersedes = rule.priority == speaking and (rule.priority == Priority.FAULT or rule.expiry_s > 0)
-        fresh = self._last_s.get(self._speech.wish.name) == t_s
-        return rule.priority >= Priority.REPLY and (rule.priority > speaking or (supersedes and not fresh))
+        # A newer fault or reply makes the one being said stale.
+        newer = wish.name not in self._wished_before or rule.priority == Priority.REPLY
+        newer &= self._last_s.get(self._speech.wish.name) != t_s
+        supersedes = newer and rule.priority == speaking and (rule.priority == Priority.FAULT or rule.expiry_s > 0)
+        return rule.priority >= Priority.REPLY and (rule.priority > speaking or supersedes)
 
     def _speak(self, t_s: float, wish: Wish, rule: Rule, words: tuple[str, ...]) -> Cue:
         self._cut_speech(t_s)
@@ -124,11 +127,12 @@ class Arbiter:
         self._events = [event for event in self._events if event[1] is not wish]
 
     def _forget(self, t_s: float, wished: set[str]) -> None:
-        """A fault that has ended is news again the next time."""
+        """A fault that has ended is news again the next time. Losing the whole camera ends no other fault."""
+        lasting = self._last_s.keys() if "camera_lost" in wished else wished
         self._said = {
             (name, subject): said
             for (name, subject), said in self._said.items()
-            if (name in wished if RULES[name].priority == Priority.FAULT else t_s - said[0] < REMEMBER_SAID_S)
+            if (name in lasting if RULES[name].priority == Priority.FAULT else t_s - said[0] < REMEMBER_SAID_S)
         }
 
     def _duration_s(self, cue: Cue) -> float:

@@ -1,12 +1,13 @@
 """Chooses words, as keys of the wording file."""
 
+import math
 from collections.abc import Container
 
 from assistive.scene.scene import Hazard, Scene, Thing
 from assistive.scene.surroundings import Stuff
 from assistive.settings import Sound
 
-AHEAD_WITHIN_DEG = 7.0
+AHEAD_WITHIN_M = 0.18
 UNITS = {"metres": (1.0, (1, 2, 3, 4, 5)), "feet": (0.3048, (3, 6, 9, 12, 15)), "steps": (0.7, (2, 3, 4, 5, 6))}
 EDGE_WORDS = {
     ("drop", "kerb"): "step_down", ("drop", "stairs"): "stairs_down", ("drop", "void"): "ground_ends",
@@ -15,10 +16,15 @@ EDGE_WORDS = {
 MOST_DESCRIBED = 6
 
 
-def direction_word(bearing_deg: float, sound: Sound) -> str:
+def _is_ahead(bearing_deg: float, distance_m: float) -> bool:
+    return abs(math.tan(math.radians(bearing_deg))) * distance_m < AHEAD_WITHIN_M
+
+
+def direction_word(bearing_deg: float, sound: Sound, distance_m: float = 1.5) -> str:
+    """A hazard gives its distance: the corridor spans few degrees far off, and its side still matters."""
     if sound.directions == "clock":
         return f"clock_{(min(max(round(bearing_deg / 30), -2), 2) - 1) % 12 + 1}"
-    return "ahead" if abs(bearing_deg) < AHEAD_WITHIN_DEG else "left" if bearing_deg < 0 else "right"
+    return "ahead" if _is_ahead(bearing_deg, distance_m) else "left" if bearing_deg < 0 else "right"
 
 
 def distance_word(distance_m: float, sound: Sound) -> str:
@@ -38,14 +44,14 @@ def hazard_name(hazard: Hazard, known: Container[str]) -> str:
 
 def hazard_words(hazard: Hazard, sound: Sound, known: Container[str]) -> tuple[str, ...]:
     """An edge lies across the path, so its distance matters most. For a thing it is the side."""
-    name, direction = hazard_name(hazard, known), direction_word(hazard.bearing_deg, sound)
+    name, direction = hazard_name(hazard, known), direction_word(hazard.bearing_deg, sound, hazard.distance_m)
     if sound.verbosity == "low":
         return (name, direction) if sound.mono else (name,)
     return (name, distance_word(hazard.distance_m, sound) if lies_across(hazard) else direction)
 
 
 def lies_across(hazard: Hazard) -> bool:
-    return hazard.kind in ("drop", "step_up") and abs(hazard.bearing_deg) < AHEAD_WITHIN_DEG
+    return hazard.kind in ("drop", "step_up") and _is_ahead(hazard.bearing_deg, hazard.distance_m)
 
 
 def description(scene: Scene, sound: Sound, known: Container[str]) -> tuple[str, ...]:

@@ -27,10 +27,8 @@ def fault_wishes(scene: Scene, before: Scene) -> list[Wish]:
         return [Wish("camera_lost")]
     wishes = [Wish(f"{stream}_lost") for stream in lost] + [Wish("colour_only")] * ("depth" in lost)
     back = sorted(lost_before - lost)
-    if len(back) == len(STREAMS):
-        wishes.append(Wish("camera_back"))
-    elif back and not lost:  # If the other stream is still lost, saying that tells both.
-        wishes.append(Wish(f"{back[0]}_back"))
+    if back:
+        wishes.append(Wish("camera_back" if len(back) == len(STREAMS) else f"{back[0]}_back"))
     if scene.network_lost or (before.network_lost and not wishes):
         wishes.append(Wish("network_lost" if scene.network_lost else "network_back"))
     return wishes

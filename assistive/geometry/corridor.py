@@ -28,6 +28,8 @@ def read_corridor(survey: Survey, body: Body) -> Corridor:
         default_m=offset_m if 0 < offset_m < HIGHEST_KERB_M else 0.0,
     )
     things = obstacle_sightings(survey, levels_m, body)
+    if offset_m:  # The tilt comes from another level, and its error lifts the last strip of the wearer's own.
+        things = [thing for thing in things if thing.kind != "obstacle" or thing.top_m > 0.19 or not thing.clipped]
     if stairs := next((thing for thing in things if thing.form == "stairs"), None):
         edges = [edge for edge in edges if edge.ahead_m < stairs.ahead_m - 0.5]
     return Corridor(edges + things, cannot_see(lanes, survey, body.range_m))

@@ -40,6 +40,8 @@ class Ground:
     offset_m: float = 0.0
     # Whether enough ground is in view for its edges to be believed.
     firm: bool = False
+    # The deviation of the ground's measured height, for each metre of distance.
+    noise: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,14 @@ class _Sample:
         support = self.on_plane(plane.up, plane.height_m).sum() if plane else 0
         return bool(support >= self.min_count * FIRM_SUPPORT / MIN_SUPPORT)
 
+    def noise(self, plane: Pose) -> float:
+        """From the smaller errors only, so that a kerb or a ramp in view is not taken for noise."""
+        gaps_m = np.abs(plane.up @ self.points_m + plane.height_m)
+        errors = np.sort((gaps_m / self.points_m[2])[(gaps_m < 0.1) & (plane.up @ self.normals > 0.5)])
+        return (
+            float(errors[len(errors) * 2 // 5]) / 0.524
+        )  # That share of a normal spread lies within 0.524 deviations.
+
     def on_plane(self, up: np.ndarray, height_m: float) -> np.ndarray:
         return (np.abs(up @ self.points_m + height_m) < self.tolerance_m) & (up @ self.normals > 0.75)
 
@@ -66,7 +76,7 @@ class GroundTracker:
         self._usual_up = FLOORLESS_POSE.up
         self._usual_height_m: float | None = None
         self._seen_s = self._level_s = self._last_s = -math.inf
-        self._walked_off_level_m = 0.0
+        self._walked_off_level_m = self._noise = 0.0
 
     @property
     def usual_pose(self) -> Pose:
@@ -103,14 +113,16 @@ class GroundTracker:
         self._seen_s = t_s
         up = self._usual_up + (plane.up - self._usual_up) * (1 if unseen_s > HOLD_S else min(elapsed_s / 0.7, 1))
         self._usual_up = up / np.linalg.norm(up)
+        if firm:
+            self._noise += (sample.noise(plane) - self._noise) * (0.2 if self._noise else 1)
         offset_m = self._usual_height_m - plane.height_m
         if abs(offset_m) < SAME_LEVEL_M:
             self._usual_height_m -= offset_m * min(elapsed_s / (0.3 if edge_m is None else 3), 0.5)
             self._level_s, self._walked_off_level_m = t_s, 0.0
-            self.ground = Ground(plane, "seen", 0.0, firm)
+            self.ground = Ground(plane, "seen", 0.0, firm, self._noise)
         else:
             self._walked_off_level_m += speed_m_s * elapsed_s
-            self.ground = Ground(Pose(plane.up, self._usual_height_m), "seen", offset_m, firm)
+            self.ground = Ground(Pose(plane.up, self._usual_height_m), "seen", offset_m, firm, self._noise)
         return self.ground
 
     def _sides_of_edge(self, sample: _Sample, edge_m: float | None) -> list[_Sample]:
@@ -192,7 +204,7 @@ def _refined(sample: _Sample, up: np.ndarray, height_m: float) -> Pose | None:
     # A plane through stairs, or across both sides of a kerb, has most points near it but few on it.
     facing = (up @ sample.normals > 0.5) & (np.abs(sample.points_m[0]) < 1)
     gaps_m, tolerance_m = np.abs(up @ sample.points_m + height_m)[facing], sample.tolerance_m[facing]
-    if np.count_nonzero(gaps_m < tolerance_m) < MIN_FLATNESS * np.count_nonzero(gaps_m < 0.09):
+    if np.count_nonzero(gaps_m < 1.35 * tolerance_m) < MIN_FLATNESS * np.count_nonzero(gaps_m < 0.09):
         return None
     return Pose(up.astype(float), height_m)
 
@@ -221,7 +233,8 @@ def _height_underfoot_m(sample: _Sample, plane: Pose) -> float | None:
         stands_on_lower = any(
             other_m > height_m + 0.3 and np.percentile(ahead_m[others], 5) < middle_m for other_m, others in levels
         )
-        desk_sized = height_m < 1.0 and (reach_m < 1.8 or plane.pitch_deg > 38)
+        width_m = np.ptp(right_m[members & (ahead_m <= middle_m + 0.3)])
+        desk_sized = height_m < 1.0 and (reach_m < 1.8 or width_m < 0.6 or plane.pitch_deg > 38)
         if HEIGHT_RANGE_M[0] <= height_m <= HEIGHT_RANGE_M[1] and not desk_sized:
             candidates.append((stands_on_lower and height_m < 1.1, start_m, height_m))
     return min(candidates)[2] if candidates else None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assistive.geometry.ground import Ground
 from assistive.geometry.sighting import Form
 from assistive.geometry.survey import Survey
 
@@ -69,16 +70,12 @@ def follow_lanes(survey: Survey, corridor_width_m: float) -> Lanes:
     ahead_m = hits_m * (1 - heights_m / survey.ground.pose.height_m)
     cells = list(map(Cell, hits_m.tolist(), ahead_m.tolist(), heights_m.tolist()))
     starts = np.searchsorted(filled, np.arange(LANES + 1) * CELLS)
-    lanes = [_follow(cells[starts[i] : starts[i + 1]], survey.ground.offset_m) for i in range(LANES)]
+    lanes = [_follow(cells[starts[i] : starts[i + 1]], survey.ground) for i in range(LANES)]
     return Lanes(width_m, lanes, ray_counts.reshape(LANES, CELLS), counts.reshape(LANES, CELLS))
 
 
-def _least_step_m(ahead_m: float) -> float:
-    return 0.055 + 0.006 * ahead_m
-
-
-def _follow(cells: list[Cell], offset_m: float) -> Lane:
-    lane, index = Lane(), 0
+def _follow(cells: list[Cell], ground: Ground) -> Lane:
+    lane, index, offset_m = Lane(), 0, ground.offset_m
     run: list[Cell] = []  # Ground since the last step.
     while index < len(cells) and cells[index].hit_m < FOLLOW_TO_M:
         cell, index = cells[index], index + 1
@@ -93,14 +90,14 @@ def _follow(cells: list[Cell], offset_m: float) -> Lane:
             continue
 
         # The reference lags, or the cells on a riser would carry it up the step.
-        before = [c for c in run[-6:] if c.ahead_m < cell.ahead_m - 0.12][-3:] or run[-1:]
+        before = [c for c in run[-10:] if c.ahead_m < cell.ahead_m - 0.12][-3:] or run[:1]
         level_m = sorted([c.height_m for c in before])[len(before) // 2]
         gap_m = max(cell.hit_m - run[-1].hit_m - 0.3, 0)
-        limit_m = _least_step_m(cell.hit_m) + STEEPEST_RAMP * gap_m
+        limit_m = max(0.055 + 0.006 * cell.hit_m, 2.4 * ground.noise * cell.hit_m) + STEEPEST_RAMP * gap_m
         rise_m = cell.height_m - level_m
         if abs(rise_m) >= limit_m:
             onward = cells[index - 1 :]
-            edge = _step_up(run, onward, level_m) if rise_m > 0 else _drop(run, onward, level_m, limit_m)
+            edge = _step_up(run, onward, level_m, limit_m) if rise_m > 0 else _drop(run, onward, level_m, limit_m)
             if edge:
                 lane.edge = lane.edge or edge
                 if edge.form != "kerb":
@@ -109,6 +106,10 @@ def _follow(cells: list[Cell], offset_m: float) -> Lane:
                 cell, run = cells[index - 1], []
             elif abs(rise_m) > limit_m + 0.035 or cell.ahead_m < run[-1].ahead_m + 0.03:
                 continue  # Something stands here, or a reflection lies here.
+        elif cell.height_m - run[-1].height_m > 0.03 and cell.ahead_m < run[-1].ahead_m + 0.04:
+            continue  # The foot of something upright.
+        elif gap_m > 0.2:
+            run = []  # What lay before a long gap is no measure of the next step.
         run.append(cell)
         lane.ground.append(cell)
     return lane
@@ -120,13 +121,16 @@ def _sharp_rise_m(run: list[Cell], after: list[Cell], level_m: float, gap_m: flo
     slopes = [0.0]
     for cells in (run[-10:-1], after[:8]):
         half = len(cells) // 2
-        if half >= 2 and (span_m := cells[-half // 2].ahead_m - cells[half // 2].ahead_m) > 0.2:
+        if (
+            half >= 2
+            and (span_m := median(c.ahead_m for c in cells[-half:]) - median(c.ahead_m for c in cells[:half])) > 0.2
+        ):
             climb_m = median(c.height_m for c in cells[-half:]) - median(c.height_m for c in cells[:half])
             slopes.append(climb_m / span_m * np.sign(rise_m))
     return rise_m - np.sign(rise_m) * min(max(slopes), STEEPEST_RAMP) * gap_m
 
 
-def _step_up(run: list[Cell], onward: list[Cell], level_m: float) -> Edge | None:
+def _step_up(run: list[Cell], onward: list[Cell], level_m: float, limit_m: float) -> Edge | None:
     """A kerb has a deep, level top. Stairs and boxes are left to the search for obstacles."""
     edge_m = onward[0].ahead_m
     if onward[0].height_m - level_m > HIGHEST_KERB_M or edge_m < run[-1].ahead_m - 0.2:
@@ -142,7 +146,7 @@ def _step_up(run: list[Cell], onward: list[Cell], level_m: float) -> Edge | None
     if len(top) < 3 or top[-1].ahead_m < edge_m + KERB_TOP_DEPTH_M or top[-2].ahead_m < edge_m + 0.45:
         return None
     rise_m = _sharp_rise_m(run, top, level_m, top[1].ahead_m - run[-1].ahead_m + 0.2)
-    return Edge(edge_m, rise_m, "kerb") if rise_m > _least_step_m(edge_m) else None
+    return Edge(edge_m, rise_m, "kerb") if rise_m > min(limit_m, 0.09) else None
 
 
 def _stays_below(onward: list[Cell], below_m: float, level_m: float) -> bool:

@@ -38,7 +38,7 @@ class Perception:
         surroundings = Surroundings(segments, pose, frame.camera) if segments else None
         self._surface.update(t_s, segments, surroundings)
         if surroundings and (survey or not has_depth):
-            things = [thing for thing in surroundings.things() if not (has_depth and thing.estimated)]
+            things = [thing for thing in surroundings.things.values() if not (has_depth and thing.estimated)]
             sightings = merged([surroundings.named(sighting) for sighting in sightings], things)
             sightings += self._surface.road_sightings(t_s, estimated=not has_depth)
         self._tracker.update(t_s, sightings, survey, motion)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,6 +17,9 @@ MIN_STUFF_SHARE = 0.01
 NAME_SHARE = 0.5
 # Without depth, a thing is no farther than where its tallest usual form would look this big.
 TALLEST_M = {"person": 2.0, "dog": 1.0, "bicycle": 1.9, "motorcycle": 1.9, "car": 2.2, "seat": 1.3}
+
+# Width and height below which it is a post or a bag that the network has misread.
+SMALLEST_M = {"person": (0.17, 0.7), "car": (0.8, 0.8), "bus": (1.0, 1.2), "truck": (1.0, 1.2)}
 
 _rays = lru_cache(maxsize=4)(Lens.rays)
 
@@ -35,30 +38,38 @@ class Surroundings:
         self._offset_m = np.array(camera.depth_to_color_m, np.float32)[:, None]
         self._directions = pose.turned(_rays(segments.lens))
 
+    def _cells(self, points_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self._segments.lens.project(self._pose.to_camera(points_m) + self._offset_m)
+
     def shares_at(self, points_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Class shares (N, classes) seen toward points (3, N) in ground axes, and which points are in view."""
-        rows, columns, in_view = self._segments.lens.project(self._pose.to_camera(points_m) + self._offset_m)
+        rows, columns, in_view = self._cells(points_m)
         return self._segments.shares[rows, columns], in_view
 
     def named(self, sighting: Sighting) -> Sighting:
+        """A thing's name needs an instance of a believable size. Stuff needs only a clear majority."""
         if sighting.points_m is None:
             return sighting
-        shares, in_view = self.shares_at(sighting.points_m)
+        rows, columns, in_view = self._cells(sighting.points_m)
         if in_view.mean() < 0.3:
             return sighting
-        mean_shares = shares[in_view].mean(0)
-        name = self._segments.spoken_name(int(mean_shares.argmax()))
-        sure = mean_shares.max() >= NAME_SHARE and name not in (*GROUND, "sky", "other")
+        segments, cells = self._segments, (rows[in_view], columns[in_view])
+        if thing := self.things.get(int(np.bincount(segments.instance_numbers[cells]).argmax())):
+            return replace(sighting, label=thing.label)
+        mean_shares = segments.shares[cells].mean(0)
+        name = segments.spoken_name(int(mean_shares.argmax()))
+        sure = mean_shares.max() >= NAME_SHARE and name not in (*GROUND, *segments.info.things, "sky", "other")
         return replace(sighting, label=name) if sure else sighting
 
-    def things(self) -> list[Sighting]:
-        segments = self._segments
-        found = []
+    @cached_property
+    def things(self) -> dict[int, Sighting]:
+        """By instance number."""
+        segments, found = self._segments, {}
         for number, instance in enumerate(segments.instances, 1):
             rows, columns = np.nonzero(segments.instance_numbers == number)
             sighting = self._locate(rows, columns, segments.info.classes[instance.class_id])
             if sighting and sighting.ahead_m < NEAR_M:
-                found.append(replace(sighting, label=segments.spoken_name(instance.class_id)))
+                found[number] = replace(sighting, label=segments.spoken_name(instance.class_id))
         return found
 
     def _locate(self, rows: np.ndarray, columns: np.ndarray, name: str) -> Sighting | None:
@@ -78,6 +89,12 @@ class Surroundings:
             nearest_m = min(nearest_m, TALLEST_M.get(name, math.inf) / max(float(np.ptp(slopes)), 0.01))
             right_m = directions[0] / directions[1] * nearest_m
         left_m, right_end_m = float(right_m.min()), float(right_m.max())
+        least_width_m, least_height_m = SMALLEST_M.get(name, (0, 0))
+        lens = self._segments.lens
+        too_thin = right_end_m - left_m < least_width_m and 0 < columns.min() <= columns.max() < lens.width - 1
+        top_m = self._pose.height_m + nearest_m * float((directions[2] / np.maximum(directions[1], 0.05)).max())
+        if too_thin or (top_m < least_height_m and rows.min() > 1):
+            return None
         return Sighting("obstacle", nearest_m, left_m, right_end_m, 0.0, 1.0, estimated=estimated, beside=True)
 
     def stuff(self) -> list[Stuff]:

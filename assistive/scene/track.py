@@ -7,7 +7,7 @@ from assistive.scene.motion import Motion
 from assistive.scene.recent import Recent, Votes
 
 EDGE_KINDS = ("drop", "step_up")
-CONFIRM_S = {"obstacle": 0.06, "overhead": 0.06, "drop": 0.13, "step_up": 0.13, "road": 0.4}
+CONFIRM_S = {"obstacle": 0.06, "overhead": 0.06, "drop": 0.13, "step_up": 0.13, "road": 0.6}
 CONFIRM_ESTIMATE_S = 0.2
 # Nearer than this only part of a thing is in view, so what it was taken for farther off stands.
 KIND_SETTLED_WITHIN_M = 2.2
@@ -103,8 +103,8 @@ class Track:
             min(self.missed_in_view, other.missed_in_view),
         )
 
-    def was_neared(self, ahead_m: float) -> bool:
-        return self._farthest_m > ahead_m + 0.35
+    def was_neared(self, ahead_m: float, by_m: float = 0.35) -> bool:
+        return self._farthest_m > ahead_m + by_m
 
     def _vote(self, sighting: Sighting, elapsed_s: float) -> None:
         settled = self.confirmed and sighting.ahead_m < KIND_SETTLED_WITHIN_M and self.seen_s - self.born_s > 0.6

@@ -12,6 +12,7 @@ PASSED_AT_M = 0.05
 UNREACHED_M = 0.3
 FORGET_IN_VIEW_S = 0.35
 REMEMBER_S = {"obstacle": 8.0, "overhead": 30.0, "drop": 120.0, "step_up": 120.0, "road": 0.6}
+REMEMBER_WITHIN_M = 5.5
 ADRIFT_S = 1.5
 FASTEST_CLOSING_M_S = 12.0
 
@@ -102,6 +103,8 @@ def _is_rest_of(track: Track, sighting: Sighting) -> bool:
         return sighting.kind == "obstacle"
     if not track.confirmed or 0.5 < sighting.ahead_m < track.ahead_m - 0.3 or sighting.ahead_m < track.ahead_m - 0.7:
         return False
+    if track.kind == "drop" and sighting.kind == "road":
+        return sighting.clipped
     if track.kind == "drop":
         return sighting.kind == "drop" and sighting.ahead_m < max(track.ahead_m + 1, 2.0) + sighting.clipped
     rising = track.form == "stairs" and track.kind == "step_up"
@@ -118,7 +121,7 @@ def _remembered(track: Track, t_s: float, survey: Survey | None, motion: Motion)
         return unseen_s < 0.2 and track.missed_in_view <= (track.kind in EDGE_KINDS)
     if track.is_companion:
         return unseen_s < ADRIFT_S
-    brief = track.measured_s - track.born_s < 0.2
+    brief = track.measured_s - track.born_s < 0.2 or track.latest.ahead_m > REMEMBER_WITHIN_M
     if brief or track.missed_in_view >= 3:
         return unseen_s < FORGET_IN_VIEW_S
     # With no speed to go by, a thing that may long have been passed is let go, unless it could be
@@ -139,7 +142,7 @@ def _shown_gone(track: Track, survey: Survey) -> bool:
         return False
     low = track.kind in EDGE_KINDS or track.latest.top_m < 0.45
     if low:
-        in_view = survey.ground.state == "seen" and track.ahead_m > survey.nearest_ground_m + 0.7
+        in_view = survey.ground.firm and track.ahead_m > survey.nearest_ground_m + 0.7
         return in_view or (abs(track.middle_m) > 0.9 and track.ahead_m > survey.nearest_ground_m)
     pose, latest = survey.ground.pose, track.latest
     on_axis_m = pose.height_m + track.ahead_m * float(pose.up[2])
@@ -153,7 +156,9 @@ def _still_ahead(track: Track, survey: Survey | None) -> bool:
     if survey and track.kind in EDGE_KINDS and track.confirmed and track.ahead_m < UNREACHED_M:
         # While the level in view differs from the one underfoot, the edge between them is still to come.
         rise_m = survey.ground.offset_m * (1 if track.kind == "step_up" else -1)
-        if rise_m > SAME_LEVEL_M and track.form != "stairs":
+        # With no ground in view, nothing shows that a drop has been stepped off.
+        unproven = track.kind == "drop" and survey.ground.state != "seen"
+        if (rise_m > SAME_LEVEL_M and track.form != "stairs") or unproven:
             track.ahead_m = UNREACHED_M
     if track.kind == "obstacle" and track.latest.ahead_m < 1 and track.tallest_m > 0.9 and _is_blinded(survey):
         track.ahead_m = max(track.ahead_m, min(UNREACHED_M, track.latest.ahead_m))

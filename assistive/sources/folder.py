@@ -139,4 +139,6 @@ def _read_list(path: Path) -> Listing:
         except ValueError:
             raise InputError(f"{path}, line {number}: expected 'seconds path', found {line[:60]!r}") from None
         listing.append((float(seconds), path.parent / name.replace("\\", "/")))
+    if not listing and path.with_suffix("").is_dir() and pictures_in(path.with_suffix("")):
+        raise InputError(f"{path}: the list is empty, though {path.stem}/ has pictures")
     return sorted(listing, key=lambda entry: entry[0])

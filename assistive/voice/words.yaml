@@ -36,7 +36,7 @@ step_down: step down
 step_up: step up
 stairs_down: stairs down
 stairs_up: stairs up
-ground_ends: path ends
+ground_ends: no ground
 
 # Directions
 left: left
@@ -92,7 +92,7 @@ quieter: quieter
 loudest: maximum
 quietest: lowest volume
 style_obstacles: obstacles
-style_beacon: path beacon
+style_beacon: beacon
 style_soundscape: soundscape
 hush_on: quiet for a minute
 hush_off: sound is back

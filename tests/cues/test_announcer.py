@@ -59,6 +59,15 @@ def test_colour_alone_is_told_once_and_its_limits_again_and_again(voice):
     assert said(cues) == ["no depth", *["most hazards unseen"] * 3, "depth restored"]
 
 
+@pytest.mark.parametrize("before", [set(), {"depth"}])
+def test_after_the_whole_camera_was_lost_each_stream_is_told_of_once(voice, before):
+    def scene_at(t_s):
+        return {"mode": "rgb", "lost": frozenset(before if t_s < 4 else {"rgb", "depth"} if t_s < 7 else {"depth"})}
+
+    faults = [cue.name for _, cue in heard(voice, scene_at, 12) if cue.name != "colour_only"]
+    assert sorted(faults) == ["camera_lost", "depth_lost", "rgb_back"]
+
+
 @pytest.mark.parametrize(
     ("seen", "sound", "text"),
     [

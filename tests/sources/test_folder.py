@@ -57,6 +57,7 @@ def test_a_gap_is_filled_with_empty_frames(folder):
         ("camera.yaml", CAMERA.replace("32", "320"), "do not fit"),
         ("camera.yaml", CAMERA.replace("0.001", "1000"), "depth_scale_m"),
         ("depth.txt", "0,5 depth/1.png", "line 1"),
+        ("depth.txt", "", "list is empty"),
         ("depth.txt", "nan depth/1.png", "line 1"),
         ("depth.txt", "0 depth/1.png\n33 depth/2.png\n67 depth/10.png", "must be in seconds"),
         ("depth/1.png", np.full((48, 64), 9, np.uint8), "8-bit"),
