@@ -1,7 +1,7 @@
 """What every source gives. Camera axes are x right, y down, z forward."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -57,7 +57,15 @@ class Camera:
     depth_scale_m: float = 0.001
     depth_to_color_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
     streams: tuple[Stream, ...] = STREAMS
-    period_s: float = 1 / 30
+    period_s: float = 1 / 30  # Of the faster stream.
+    slower: tuple[Stream, float] | None = None  # A stream that has a longer period, and that period.
+
+    def period_of_s(self, stream: Stream) -> float:
+        return self.slower[1] if self.slower and self.slower[0] == stream else self.period_s
+
+    def with_periods(self, periods_s: dict[Stream, float]) -> "Camera":
+        slower = max(periods_s.items(), key=lambda item: item[1])
+        return replace(self, period_s=min(periods_s.values()), slower=slower)
 
 
 @dataclass(frozen=True)

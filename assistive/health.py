@@ -91,8 +91,8 @@ class HealthMonitor:
         if not self._watches:
             self._watches = [_StreamWatch(s, frame.t_s, exists=s in frame.camera.streams) for s in STREAMS]
         rgb, depth = self._watches
-        rgb.update(frame.t_s, frame.rgb, frame.camera.period_s)
-        new_depth = depth.update(frame.t_s, frame.depth, frame.camera.period_s)
+        rgb.update(frame.t_s, frame.rgb, frame.camera.period_of_s("rgb"))
+        new_depth = depth.update(frame.t_s, frame.depth, frame.camera.period_of_s("depth"))
         mode: Mode = ("rgbd" if depth.in_use else "rgb") if rgb.in_use else ("depth" if depth.in_use else "none")
         usable = Frame(frame.t_s, frame.camera, rgb.in_use, depth.in_use, frame.up)
         return Health(usable, mode, new_depth, frozenset(w.stream for w in self._watches if w.told_lost))

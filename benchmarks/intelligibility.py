@@ -37,8 +37,9 @@ def main() -> int:
     parser.add_argument("--voice", type=Path, help="a phrase bank; by default the shipped one")
     parser.add_argument("--listener", default="openai/whisper-small")
     parser.add_argument("--every", type=int, default=1, help="use only every Nth phrase, for a quick look")
+    parser.add_argument("--seed", type=int, default=1, help="of the noise; 0 was used to choose the words")
     options = parser.parse_args()
-    voice, rng = load_voice(options.voice), np.random.default_rng(0)
+    voice, rng = load_voice(options.voice), np.random.default_rng(options.seed)
     processor = WhisperProcessor.from_pretrained(options.listener)
     listener = WhisperForConditionalGeneration.from_pretrained(options.listener).eval()
     phrases, heard_count, key_count = spoken_phrases()[:: options.every], 0, 0

@@ -42,6 +42,12 @@ def test_a_repeated_frame_is_frozen_but_a_still_scene_is_not():
     assert first_s(frozen, 1.0, lambda h: h.mode == "rgb") <= 0.15
 
 
+def test_a_stream_that_is_slower_than_the_other_is_not_lost_between_its_frames():
+    camera = plain_frame(0).camera.with_periods({"rgb": 1 / 6, "depth": 1 / 30})
+    frames = (replace(plain_frame(i / 30, None if i % 5 else GREY), camera=camera) for i in range(60))
+    assert {h.mode for h in judged(frames)} == {"rgbd"}
+
+
 def test_a_dark_first_frame_is_not_announced():
     assert not any(h.told_lost for h in judged(plain_frame(i / 15, GREY * (i > 0), fps=15) for i in range(20)))
 

@@ -1,9 +1,9 @@
 """The network on ONNX Runtime: a frame in, segments out."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnxruntime
 from pydantic import PositiveInt, ValidationError
@@ -58,7 +58,7 @@ class Segmenter:
             raise InputError(f"{self._path}: no such model file")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
+        options.intra_op_num_threads = min(cv2.getNumberOfCPUs(), 4)  # It honours a container's limit.
         # Threads that spin on after the network would take a core from geometry and sound.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 4

@@ -134,7 +134,7 @@ def _read_files(
         raise InputError(f"{paths[streams[0]]}: no {STREAM_WORDS[missing.pop()]} picture goes with it")
     # Colour is always read, since it sets the size of the result.
     pixels = {stream: READERS[stream](path) for stream, path in paths.items() if stream in ("rgb", *streams)}
-    camera = read_camera(folder if "depth" in pixels else None, {s: p.shape for s, p in pixels.items()}, 1 / 30)
+    camera = read_camera(folder if "depth" in pixels else None, {s: p.shape for s, p in pixels.items()})
     rgb, depth = (Picture(0, pixels[s]) if s in streams and s in pixels else None for s in STREAMS)
     return Frame(0, camera, rgb, depth)
 

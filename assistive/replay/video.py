@@ -17,7 +17,7 @@ class ReviewVideo:
         self._container = av.open(f"file:{path.resolve()}", "w", "mp4", options={"movflags": "+faststart"})
         rate = Fraction(1 / period_s).limit_denominator(100)
         self._video = self._container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "26"})
-        self._video.width, self._video.height = PICTURE_SIZE
+        self._video.codec_context.width, self._video.codec_context.height = PICTURE_SIZE
         self._video.codec_context.time_base = MILLISECOND
         self._audio = self._container.add_stream("aac", RATE_HZ, layout="stereo")
         self._last_ms, self._sample_count = -1, 0

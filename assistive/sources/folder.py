@@ -48,9 +48,10 @@ def is_recording_folder(folder: Path) -> bool:
 
 def open_folder(folder: Path) -> Recording:
     listings = list_streams(folder)
-    period_s = min(usual_period_s([t_s for t_s, _ in listing], folder) for listing in _with_rate(listings))
+    timed = {stream: listing for stream, listing in listings.items() if listing[0][0] < listing[-1][0]} or listings
+    periods_s = {stream: usual_period_s([t_s for t_s, _ in listing], folder) for stream, listing in timed.items()}
     shapes = {stream: READERS[stream](listing[0][1]).shape for stream, listing in listings.items()}
-    camera = read_camera(folder, shapes, period_s)
+    camera = read_camera(folder, shapes).with_periods(periods_s)
 
     def shots(stream: Stream) -> list[Shot]:
         return [Shot(t_s, stream, partial(_read_like, path, stream, shapes[stream])) for t_s, path in listings[stream]]
@@ -92,7 +93,7 @@ def list_streams(folder: Path) -> dict[Stream, Listing]:
     return {stream: listed[stream] for stream in STREAMS if listed.get(stream)}
 
 
-def read_camera(folder: Path | None, shapes: dict[Stream, tuple[int, ...]], period_s: float) -> Camera:
+def read_camera(folder: Path | None, shapes: dict[Stream, tuple[int, ...]]) -> Camera:
     """Colour with no folder, or no `camera.yaml`, gets an assumed lens."""
     path = (folder or Path()) / "camera.yaml"
     file = read_yaml(path, CameraFile) if folder and path.exists() else CameraFile()
@@ -100,7 +101,7 @@ def read_camera(folder: Path | None, shapes: dict[Stream, tuple[int, ...]], peri
     if "depth" not in shapes:
         height, width = shapes["rgb"][:2]
         color = color or (file.depth.lens(shapes["rgb"], path) if file.depth else Lens.assumed(width, height))
-        return Camera(color, color, streams=("rgb",), period_s=period_s)
+        return Camera(color, color, streams=("rgb",))
     if file.depth_scale_m is None or file.depth is None:
         raise InputError(f"{path}: depth needs its scale and lens; add {CAMERA_EXAMPLE}")
     depth = file.depth.lens(shapes["depth"], path)
@@ -108,12 +109,8 @@ def read_camera(folder: Path | None, shapes: dict[Stream, tuple[int, ...]], peri
         height, width = shapes.get("rgb", shapes["depth"])[:2]
         if abs(width / height - depth.width / depth.height) > 0.02:
             raise InputError(f"{path}: colour and depth differ in shape, so add 'color: {{fx, fy, cx, cy}}'")
-        return Camera(depth.resized(width, height), depth, file.depth_scale_m, (0, 0, 0), tuple(shapes), period_s)
-    return Camera(color, depth, file.depth_scale_m, file.depth_to_color_m, tuple(shapes), period_s)
-
-
-def _with_rate(listings: dict[Stream, Listing]) -> list[Listing]:
-    return [listing for listing in listings.values() if listing[0][0] < listing[-1][0]] or list(listings.values())
+        return Camera(depth.resized(width, height), depth, file.depth_scale_m, (0, 0, 0), tuple(shapes))
+    return Camera(color, depth, file.depth_scale_m, file.depth_to_color_m, tuple(shapes))
 
 
 def _read_like(path: Path, stream: Stream, shape: tuple[int, ...]) -> np.ndarray:

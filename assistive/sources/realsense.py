@@ -19,7 +19,7 @@ def sdk() -> Any:
     try:
         import pyrealsense2
     except ImportError as error:
-        raise InputError(f"pyrealsense2 does not load ({error}); install the package libusb-1.0-0") from error
+        raise InputError(f"pyrealsense2 does not load ({error}); it needs the system package libusb-1.0-0") from error
     return pyrealsense2
 
 
@@ -36,10 +36,8 @@ def describe_camera(profiles: dict[Stream, Any], depth_scale_m: float) -> Camera
         except RuntimeError:  # Streams with no recorded offset share one viewpoint.
             offset_m = (0.0, 0.0, 0.0)
     only = next(iter(lenses.values()))
-    period_s = 1 / max(min(profile.fps() for profile in profiles.values()), 1)
-    return Camera(
-        lenses.get("rgb", only), lenses.get("depth", only), depth_scale_m, offset_m, tuple(profiles), period_s
-    )
+    camera = Camera(lenses.get("rgb", only), lenses.get("depth", only), depth_scale_m, offset_m, tuple(profiles))
+    return camera.with_periods({stream: 1 / max(profile.fps(), 1) for stream, profile in profiles.items()})
 
 
 def copied_pixels(frame: Any) -> np.ndarray:

@@ -41,7 +41,7 @@ def _shots(path: Path, period_s: float) -> Iterator[Shot]:
     try:
         with _open(path) as container:
             stream = container.streams.video[0]
-            size, packets, count = (stream.width, stream.height), 0, 0
+            size, packets, count = (stream.codec_context.width, stream.codec_context.height), 0, 0
             for packet in container.demux(stream):
                 packets += packet.size > 0
                 for frame in packet.decode():

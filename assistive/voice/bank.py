@@ -27,7 +27,7 @@ class Voice:
     clips: dict[str, np.ndarray]
 
     def text(self, words: Sequence[str]) -> str:
-        return ", ".join(self.texts[word] for word in words)
+        return (" " if words[1:] == ("ahead",) else ", ").join(self.texts[word] for word in words)
 
     def duration_s(self, words: Sequence[str]) -> float:
         return (sum(len(self.clips[word]) for word in words) + PAUSE_SAMPLES * (len(words) - 1)) / RATE_HZ

@@ -1,5 +1,6 @@
 """From photos to a trained checkpoint. Every stage keeps its result, so a stopped run resumes."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 from tqdm import tqdm
 
 from assistive.classes import CLASSES
+from assistive.errors import InputError
 from assistive_models.checkpoint import Checkpoint, load_checkpoint
 from assistive_models.data.batches import Batches, Pool
 from assistive_models.data.pasting import cutouts
@@ -23,6 +25,7 @@ PAVING_EXAMPLES = 600
 
 
 def build_checkpoint(recipe: Recipe, photo_root: Path, work: Path, start_from: Path | None) -> Path:
+    _claim(work, recipe, start_from)
     torch.manual_seed(0)
     network = load_checkpoint(start_from).network if start_from else WearableNetwork(len(CLASSES), pretrained=True)
     photos = find_photos(photo_root, recipe.sets, TRAINING_SPLITS)
@@ -35,6 +38,17 @@ def build_checkpoint(recipe: Recipe, photo_root: Path, work: Path, start_from: P
     path = work / "wearable.safetensors"
     Checkpoint(network, CLASSES, recipe.student.input_size).save(path)
     return path
+
+
+def _claim(work: Path, recipe: Recipe, start_from: Path | None) -> None:
+    """Refuses a folder whose labels or weights came from other inputs, which would be reused unnoticed."""
+    sets = {name: about.model_dump(exclude={"share", "downward_share"}) for name, about in recipe.sets.items()}
+    origin = json.dumps([sets, recipe.teacher.model_dump(), start_from and str(start_from.resolve())], sort_keys=True)
+    path = work / "origin.json"
+    if path.exists() and path.read_text() != origin:
+        raise InputError(f"{work}: made from other labels, another teacher or another start; choose a new --work")
+    work.mkdir(parents=True, exist_ok=True)
+    path.write_text(origin)
 
 
 def _batches(recipe: Recipe, photos: list[Photo], targets: Path) -> Batches:

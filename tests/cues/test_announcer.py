@@ -75,7 +75,7 @@ def test_after_the_whole_camera_was_lost_each_stream_is_told_of_once(voice, befo
         (hazard("drop", 2.3, form="stairs"), {}, "stairs down, two metres"),
         (hazard("drop", 2.0, form="kerb"), {"units": "feet"}, "step down, six feet"),
         (hazard("step_up", 2.2), {"units": "steps"}, "step up, three steps"),
-        (hazard("road", estimated=True), {}, "road, ahead"),
+        (hazard("road", estimated=True), {}, "road ahead"),
         (hazard("vehicle", label="bus", bearing_deg=28), {"directions": "clock"}, "bus, one o'clock"),
         (hazard(label="unheard_of"), {"verbosity": "low"}, "obstacle"),
         (hazard(label="car", bearing_deg=20), {"verbosity": "low", "mono": True}, "car, right"),
@@ -89,7 +89,7 @@ def test_a_hazard_is_a_tone_and_then_few_words(voice, seen, sound, text):
 
 def test_high_verbosity_adds_the_distance_as_it_is_by_then(voice):
     cues = heard(voice, lambda t: {"hazards": (hazard(distance_m=3.4 - t),)}, 2.5, verbosity="high")
-    assert said(cues) == ["obstacle, ahead", "two metres"]
+    assert said(cues) == ["obstacle ahead", "two metres"]
 
 
 def test_the_pulse_quickens_and_then_calms_when_the_wearer_stands(voice):
@@ -102,18 +102,18 @@ def test_the_pulse_quickens_and_then_calms_when_the_wearer_stands(voice):
     nearing_s = [gap_s for t_s, gap_s in gaps_s if t_s < 2.7]
     assert nearing_s[0] > 2 * nearing_s[-1] and all(a >= b - 0.06 for a, b in pairwise(nearing_s))
     assert 2 <= sum(t_s > 6 for t_s, cue in cues if cue.name == "obstacle") <= 3
-    assert said(cues) == ["obstacle, ahead"]
+    assert said(cues) == ["obstacle ahead"]
 
 
 def test_a_thing_is_named_again_after_30_s_or_when_it_becomes_dangerous(voice):
     assert [t_s for t_s, cue in heard(voice, lambda t: {"things": (person(),)}, 35) if cue.text] == [0, 30]
     cues = heard(voice, lambda t: {"things": (person(),), "hazards": (hazard(label="person"),) * (t > 6)}, 9)
-    assert said(cues) == ["person", "person, ahead"]
+    assert said(cues) == ["person", "person ahead"]
 
 
 def test_a_crowd_is_one_phrase(voice):
     crowd = tuple(person(track, track * 8 - 30) for track in range(8))
-    assert said(heard(voice, lambda t: {"things": crowd}, 25)) == ["people, ahead"]
+    assert said(heard(voice, lambda t: {"things": crowd}, 25)) == ["people ahead"]
 
 
 def test_danger_interrupts_and_what_is_no_longer_true_is_dropped(voice):
@@ -122,7 +122,7 @@ def test_danger_interrupts_and_what_is_no_longer_true_is_dropped(voice):
         return {"things": things, "hazards": (hazard("overhead", track=9),) * (0.2 <= t_s < 1)}
 
     cues = [(t_s, cue) for t_s, cue in heard(voice, scene_at, 8) if cue.text]
-    assert [(t_s, cue.text) for t_s, cue in cues] == [(0, "person"), (0.2, "overhead, ahead")]
+    assert [(t_s, cue.text) for t_s, cue in cues] == [(0, "person"), (0.2, "overhead ahead")]
     assert cues[0][1].tone == "wake" and cues[1][1].silences_speech
 
 

@@ -116,3 +116,13 @@ def test_with_colour_alone_distance_is_estimated_from_the_last_known_pose():
     *_, (truth, scene) = scenes(walk, lose_depth, true_segments, colour=True)
     assert scene.mode == "rgb" and [(h.label, h.estimated) for h in scene.hazards] == [("person", True)]
     assert scene.hazards[0].distance_m == pytest.approx(truth.distance_m, rel=0.2)
+
+
+def test_a_human_guide_half_a_step_ahead_is_no_obstacle():
+    guide = Scenario(None, [FLAT], movers=[(Box.spanning("person", (-0.6, -0.12), (0.5, 0.8), (0, 1.75)), np.nan)])
+    assert not any(scene.hazards for _, scene in scenes(walk_toward(guide, longest_s=4, fps=15)) if scene.t_s > 1)
+
+
+def test_a_post_that_the_network_calls_a_person_is_not_named():
+    post = Scenario("obstacle", [FLAT, Box.spanning("person", (0, 0.08), (2.5, 2.58), (0, 1.2))])
+    assert {h.label for _, scene in named_scenes(walk_toward(post, longest_s=0.5)) for h in scene.hazards} == {None}

@@ -12,7 +12,8 @@ def write_video(path, times_ms):
     rng = np.random.default_rng(0)
     with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", 25)
-        stream.width, stream.height, stream.codec_context.time_base = 64, 48, Fraction(1, 1000)
+        codec = stream.codec_context
+        codec.width, codec.height, codec.time_base = 64, 48, Fraction(1, 1000)
         for t_ms in times_ms:
             pixels = rng.integers(0, 60, (48, 64, 3), np.uint8) + np.uint8([190, 0, 0])
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
