@@ -9,6 +9,7 @@ import numpy as np
 Stream = Literal["rgb", "depth"]
 Mode = Literal["rgbd", "rgb", "depth", "none"]
 STREAMS: tuple[Stream, Stream] = ("rgb", "depth")
+MODE_STREAMS: dict[str, tuple[Stream, ...]] = {"rgbd": STREAMS, "rgb": ("rgb",), "depth": ("depth",)}
 
 ASSUMED_FIELD_OF_VIEW_DEG = 69.0  # Along the longer side: a RealSense D435's colour camera, and most phones.
 
@@ -85,3 +86,10 @@ class Frame:
     rgb: Picture | None = None
     depth: Picture | None = None
     up: np.ndarray | None = None  # Unit vector against gravity, where there is an IMU.
+
+
+def in_mode(frame: Frame, mode: Mode) -> Frame | None:
+    """The frame with only this mode's streams, if it has them all."""
+    if not all(frame.rgb if stream == "rgb" else frame.depth for stream in MODE_STREAMS[mode]):
+        return None
+    return replace(frame, rgb=None if mode == "depth" else frame.rgb, depth=None if mode == "rgb" else frame.depth)

@@ -4,14 +4,14 @@ import sys
 
 import typer
 
-from assistive.cli import field_testing, training, wearing
+from assistive.cli import building, field_testing, training, wearing
 from assistive.errors import InputError
 
 app = typer.Typer(
     help="A wearable that tells blind pedestrians what is in their way.",
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False,
 )  # fmt: skip
-for command in (*wearing.COMMANDS, *field_testing.COMMANDS, *training.COMMANDS):
+for command in (*wearing.COMMANDS, *field_testing.COMMANDS, *building.COMMANDS, *training.COMMANDS):
     app.command()(command)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from assistive.durable import replaced_whole
 from assistive.errors import InputError
 from assistive.settings import Sound
 from assistive.yaml_file import read_yaml
@@ -29,16 +30,5 @@ def with_choices(sound: Sound, path: Path) -> Sound:
 
 
 def save_choices(sound: Sound, path: Path) -> None:
-    """After a power cut the file is the old one or the new one, never part of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_suffix(".part")
-    with part.open("w") as file:
-        yaml.safe_dump(sound.model_dump(include=CHOSEN), file)
-        file.flush()
-        os.fsync(file.fileno())
-    part.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    with replaced_whole(path) as file:
+        yaml.safe_dump(sound.model_dump(include=CHOSEN), file, encoding="utf-8")

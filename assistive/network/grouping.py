@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from assistive.network.model import Arrays
+
 MIN_CENTRE_SCORE = 0.3
 SAME_INSTANCE_OVERLAP = 0.4
 STACKED_OVERLAP = 0.5
@@ -24,13 +26,13 @@ class Instance:
     score: float
 
 
-def group_instances(
-    shares: np.ndarray, is_thing: np.ndarray, centre: np.ndarray, embedding: np.ndarray
-) -> tuple[np.ndarray, list[Instance]]:
+def group_by_boxes(heads: Arrays, is_thing_class: np.ndarray) -> tuple[np.ndarray, list[Instance]]:
     """Numbers each cell's instance from 1, with 0 for none.
 
-    `shares` is (H, W, classes), `is_thing` and `centre` are (H, W), and `embedding` is (H, W, 4).
+    The heads are `shares` (H, W, classes), `class_ids` and `centre` (H, W), and `embedding` (H, W, 4).
     """
+    shares, centre, embedding = heads["shares"], heads["centre"], heads["embedding"]
+    is_thing = is_thing_class.take(heads["class_ids"])
     numbers = np.zeros(centre.shape, np.uint8)
     rows, columns = np.nonzero(is_thing)
     scores = centre[rows, columns]

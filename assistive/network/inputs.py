@@ -1,6 +1,5 @@
 """Brings a frame to the network's size, with depth as the colour camera would see it."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -8,15 +7,9 @@ import numpy as np
 
 from assistive.frame import Camera, Frame, Lens
 from assistive.health import SATURATED_DEPTH
+from assistive.network.model import Arrays, Size
 
 SIZE_STEP_PX = 32
-
-
-@dataclass(frozen=True)
-class NetworkInput:
-    rgb: np.ndarray  # (1, H, W, 3) uint8
-    depth_m: np.ndarray  # (1, H/2, W/2) float32, 0 where unknown
-    streams: np.ndarray  # (1, 2) float32: 1 if colour, depth is in use
 
 
 def fitted_size(lens: Lens, input_size: tuple[int, int]) -> tuple[int, int]:
@@ -26,21 +19,22 @@ def fitted_size(lens: Lens, input_size: tuple[int, int]) -> tuple[int, int]:
     return round(height * shape / SIZE_STEP_PX) * SIZE_STEP_PX, round(height / SIZE_STEP_PX) * SIZE_STEP_PX
 
 
-def network_input(frame: Frame, size: tuple[int, int]) -> NetworkInput:
-    width, height = size
-    rgb = shrunk(frame.rgb.pixels, size) if frame.rgb else np.zeros((height, width, 3), np.uint8)
+def network_input(frame: Frame, rgb_size: Size, depth_size: Size) -> Arrays:
+    """`rgb` (1, H, W, 3) uint8; `depth_m` (1, h, w), 0 where unknown; `streams` (1, 2): 1 for each that is in use."""
+    rgb = shrunk(frame.rgb.pixels, rgb_size) if frame.rgb else np.zeros((*rgb_size[::-1], 3), np.uint8)
     if frame.depth:
-        depth_m = registered_depth_m(frame.depth.pixels, frame.camera, (width // 2, height // 2))
+        depth_m = registered_depth_m(frame.depth.pixels, frame.camera, depth_size)
     else:
-        depth_m = np.zeros((height // 2, width // 2), np.float32)
-    return NetworkInput(rgb[None], depth_m[None], np.array([[bool(frame.rgb), bool(frame.depth)]], np.float32))
+        depth_m = np.zeros(depth_size[::-1], np.float32)
+    streams = np.array([[bool(frame.rgb), bool(frame.depth)]], np.float32)
+    return {"rgb": rgb[None], "depth_m": depth_m[None], "streams": streams}
 
 
 def shrunk(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Halving first avoids aliasing, at a fraction of the cost of a general area filter."""
     while picture.shape[1] >= 2.2 * size[0] and picture.shape[0] >= 2:
         picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-    return cv2.resize(picture, size)
+    return picture if picture.shape[1::-1] == size else cv2.resize(picture, size)
 
 
 def registered_depth_m(depth: np.ndarray, camera: Camera, size: tuple[int, int]) -> np.ndarray:

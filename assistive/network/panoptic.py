@@ -1,5 +1,6 @@
 """Segments at a photo's full size, with smooth edges."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -21,16 +22,17 @@ def full_size(segments: Segments, size: tuple[int, int]) -> Panoptic:
     """Stuff gets one segment a class, and each thing its own. Thing pixels of no instance are void."""
     shrink = min(MAX_SMOOTH_SIDE_PX / max(size), 1)
     smooth_size = (max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1))
-    class_ids = cv2.resize(segments.shares, smooth_size).argmax(-1).astype(np.uint8)
+    winners = np.unique(segments.class_ids)
+    class_ids = winners[_likeliest((segments.shares[..., winner] for winner in winners), smooth_size)[0]]
+    class_ids = class_ids.astype(np.uint8)
     is_thing = segments.class_mask(segments.info.things)
     numbers, classes = segments.instance_numbers, [instance.class_id for instance in segments.instances]
     ids = np.zeros(class_ids.shape, np.uint16)
     if classes:
-        closeness = [
-            cv2.resize(cv2.blur(np.float32(numbers == n + 1), (3, 3)), smooth_size) for n in range(len(classes))
-        ]
-        ids[:] = (np.argmax(closeness, 0) + 1) * (np.max(closeness, 0) > 0.05) * is_thing[class_ids]
-    for class_id in np.flatnonzero(~is_thing):
+        blurred = (cv2.blur(np.float32(numbers == number + 1), (3, 3)) for number in range(len(classes)))
+        nearest, closeness = _likeliest(blurred, smooth_size)
+        ids[:] = (nearest + 1) * (closeness > 0.05) * is_thing[class_ids]
+    for class_id in winners[~is_thing[winners]]:
         classes.append(int(class_id))
         ids[class_ids == class_id] = len(classes)
 
@@ -39,3 +41,13 @@ def full_size(segments: Segments, size: tuple[int, int]) -> Panoptic:
     renumber[present] = np.arange(1, len(present) + 1)
     class_ids, ids = (cv2.resize(x, size, interpolation=cv2.INTER_NEAREST_EXACT) for x in (class_ids, renumber[ids]))
     return Panoptic(class_ids, ids, [classes[number - 1] for number in present])
+
+
+def _likeliest(planes: Iterable[np.ndarray], size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """At `size`, which plane is highest at each pixel, and how high."""
+    best, highest = np.zeros(size[::-1], np.uint16), np.full(size[::-1], -1, np.float32)
+    for index, plane in enumerate(planes):
+        enlarged = cv2.resize(plane, size)
+        best[enlarged > highest] = index
+        np.maximum(highest, enlarged, out=highest)
+    return best, highest

@@ -1,31 +1,22 @@
-"""The network on ONNX Runtime: a frame in, segments out."""
+"""A frame in, segments out, on any backend."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
-from pydantic import PositiveInt, ValidationError
 
-from assistive.errors import InputError
 from assistive.frame import Frame, Lens
-from assistive.network.grouping import Instance, group_instances
-from assistive.network.inputs import fitted_size, network_input
-from assistive.yaml_file import Strict
+from assistive.network.engines import EngineError, engine_expected
+from assistive.network.grouping import Instance, group_by_boxes
+from assistive.network.inputs import network_input
+from assistive.network.model import SHIPPED_INT8_MODEL, SHIPPED_MODEL, Arrays, Backend, ModelInfo
+from assistive.network.onnx_backend import OnnxBackend
+from assistive.network.paper_grouping import group_by_embeddings, merge_masks
+from assistive.network.tensorrt_backend import installed_backend
 
-SHIPPED_MODEL = Path(__file__).with_name("wearable.onnx")
-METADATA_KEY = "assistive"
-
-
-class ModelInfo(Strict):
-    """Stored in the ONNX file. Only classes of good measured precision are spoken by name."""
-
-    classes: tuple[str, ...]
-    things: tuple[str, ...]
-    input_size: tuple[PositiveInt, PositiveInt]
-    named: tuple[str, ...]
-    named_without_colour: tuple[str, ...]
+GROUPINGS = {"boxes": group_by_boxes, "embeddings": group_by_embeddings, "masks": merge_masks}
 
 
 @dataclass(frozen=True)
@@ -52,36 +43,47 @@ class Segments:
 
 
 class Segmenter:
-    def __init__(self, model_path: Path | None = None) -> None:
-        self._path = model_path or SHIPPED_MODEL
-        if not self._path.is_file():
-            raise InputError(f"{self._path}: no such model file")
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(cv2.getNumberOfCPUs(), 4)  # It honours a container's limit.
-        # Threads that spin on after the network would take a core from geometry and sound.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(self._path, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise InputError(f"{self._path}: not a readable ONNX model") from error
-        try:
-            self.info = ModelInfo.model_validate_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-        except (KeyError, ValidationError) as error:
-            raise InputError(f"{self._path}: the model does not carry its class list and input size") from error
+    """Runs the model's TensorRT engine where one is installed and works, and ONNX Runtime otherwise."""
+
+    def __init__(self, model_path: Path | None = None, *, use_engine: bool = True) -> None:
+        # Loaded even beside an engine, so that a failure in mid-walk costs no frame.
+        self._fallback = OnnxBackend(model_path or SHIPPED_INT8_MODEL)
+        self.backend: Backend = self._fallback
+        self.engine_problem: str | None = None
+        self.info = self._fallback.info
         self._is_thing = np.array([name in self.info.things for name in self.info.classes])
+        if use_engine and engine_expected(model_path or SHIPPED_MODEL):
+            try:
+                self.backend = installed_backend(model_path or SHIPPED_MODEL, self.info)
+            except EngineError as error:
+                self._fall_back(error)
+
+    def __call__(self, frame: Frame) -> Segments | None:
+        """None if the model cannot work from the streams that `frame` has."""
+        return self.segment(frame) if frame.rgb or "depth" in self.info.modes else None
 
     def segment(self, frame: Frame) -> Segments:
-        """Uses the streams that `frame` has."""
-        given = network_input(frame, fitted_size(frame.camera.color, self.info.input_size))
-        outputs = self._session.run(["shares", "centre", "embedding"], vars(given))
-        shares, centre, embedding = (output[0] for output in outputs)
-        class_ids = shares.argmax(-1)
-        numbers, instances = group_instances(shares, self._is_thing[class_ids], centre, embedding)
-        rows, columns = class_ids.shape
-        stride = given.depth_m.shape[1] // rows
+        inputs = self.inputs(frame)
+        try:
+            outputs = self.backend.run(inputs)
+        except EngineError as error:
+            self._fall_back(error)
+            return self.segment(frame)
+        return self.grouped(frame, inputs, outputs)
+
+    def inputs(self, frame: Frame) -> Arrays:
+        return network_input(frame, *self.backend.input_sizes(frame.camera.color))
+
+    def grouped(self, frame: Frame, inputs: Arrays, outputs: Arrays) -> Segments:
+        heads = {name: output[0] for name, output in outputs.items()}
+        numbers, instances = GROUPINGS[self.info.grouping](heads, self._is_thing)
+        size = numbers.shape[::-1]
         return Segments(
-            frame.t_s, frame.camera.color.resized(columns, rows), self.info, frame.rgb is not None,
-            shares, class_ids, numbers, instances, given.depth_m[0, ::stride, ::stride],
+            frame.t_s, frame.camera.color.resized(*size), self.info, frame.rgb is not None,
+            heads["shares"], heads["class_ids"], numbers, instances,
+            cv2.resize(inputs["depth_m"][0], size, interpolation=cv2.INTER_NEAREST),
         )  # fmt: skip
+
+    def _fall_back(self, error: EngineError) -> None:
+        logging.warning("%s; using ONNX Runtime on the CPU", error)
+        self.backend, self.engine_problem = self._fallback, str(error)

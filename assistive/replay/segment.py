@@ -13,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from assistive.errors import InputError
-from assistive.frame import STREAMS, Frame, Picture, Stream
+from assistive.frame import MODE_STREAMS, STREAMS, Frame, Picture, Stream
 from assistive.network.inputs import registered_depth_m
 from assistive.network.panoptic import Panoptic, full_size
 from assistive.network.segmenter import Segmenter
@@ -23,7 +23,6 @@ from assistive.sources.folder import READERS, list_streams, read_camera
 from assistive.sources.opening import loose_photos, open_recording
 from assistive.sources.pictures import write_picture
 
-MODE_STREAMS: dict[str, tuple[Stream, ...]] = {"rgbd": STREAMS, "rgb": ("rgb",), "depth": ("depth",)}
 STREAM_WORDS = {"rgb": "colour", "depth": "depth"}
 MAX_PAIR_GAP_S = 0.02
 
@@ -46,7 +45,9 @@ def segment_photos(source: Path, out: Path, segmenter: Segmenter, mode: str | No
                 problems.append(str(error))
                 continue
             size, stem = (frame.camera.color.width, frame.camera.color.height), Path(name).stem
-            panoptic = full_size(segmenter.segment(frame), size)
+            if (segments := segmenter(frame)) is None:
+                raise InputError(f"{source}: this model needs colour")
+            panoptic = full_size(segments, size)
             ids = panoptic.segment_ids
             write_picture(
                 out / "panoptic" / f"{stem}.png", np.dstack([ids % 256, ids // 256, 0 * ids]).astype(np.uint8)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import RootModel
 
+from assistive.durable import replaced_whole
 from assistive.errors import InputError
 from assistive.sound.signal import RATE_HZ, to_pcm
 from assistive.yaml_file import read_yaml
@@ -37,8 +38,7 @@ class Voice:
         return np.concatenate([part for word in words for part in (pause, self.clips[word])][1:])
 
     def save(self, path: Path) -> None:
-        part = path.with_name(path.name + ".part")
-        with zipfile.ZipFile(part, "w") as bank:
+        with replaced_whole(path) as whole, zipfile.ZipFile(whole, "w") as bank:
             bank.writestr(zipfile.ZipInfo("words.json"), json.dumps(self.texts, indent=0))
             for word, clip in self.clips.items():
                 data = io.BytesIO()
@@ -46,7 +46,6 @@ class Voice:
                     file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
                     file.writeframes(to_pcm(clip))
                 bank.writestr(zipfile.ZipInfo(f"{word}.wav"), data.getvalue(), zipfile.ZIP_DEFLATED)
-        part.replace(path)
 
 
 def read_words(path: Path) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""From a checkpoint to the files that the wearable runs."""
+"""From a checkpoint to ONNX, from ONNX to TensorRT engines, and the check of each."""

@@ -21,7 +21,7 @@ from assistive.cues.phrasebook import DIRECTIONS, longest_clips_s
 from assistive.sound.signal import RATE_HZ, band_limited
 from assistive.voice.bank import SHIPPED_WORDS, Voice, read_bank, read_words
 from assistive.voice.render import prepared
-from assistive_models.precision import fast_precision
+from assistive_models.hardware import fast_precision
 
 JUDGE = "facebook/wav2vec2-base-960h"
 SNR_DB = 10

@@ -1,11 +1,26 @@
 # Rebuilds the shipped weights: assistive train models/recipes/wearable.yaml --data PHOTOS
-#
+network:
+  kind: wearable
+  teacher: {backbone: facebook/dinov2-small, detector: facebook/detr-resnet-50, epochs: 4}
+  paste_share: 0.35
+  simulated_paving_share: 3.5
+input_size: [448, 352]
+
+schedule:
+  steps: 17000
+  batch_size: 12
+  learning_rate: 0.0018
+  warm_up_steps: 400
+  max_gradient_norm: 5
+  # The pretrained features are fragile: at a third of the full rate they are lost within 2000 steps.
+  part_rates: {encoder: 0.045, fusions: 0.15}
+
 # A public label means "one of these classes of ours". Classes before the bar are expected;
 # classes after it are tolerated. `unlabelled` covers pixels with no label. `share` is how often
 # training draws from the set, and `downward_share` how often it looks down at the ground in it.
 sets:
   camvid:
-    share: 15
+    share: 13
     downward_share: 0.25
     labels:
       sky: sky
@@ -23,7 +38,7 @@ sets:
       road sidewalk crosswalk terrain vegetation building door fence pole sky other
       | person car bus truck bicycle motorcycle dog seat traffic_light
   labelmefacade:
-    share: 17
+    share: 16
     downward_share: 0.25
     paints_over_things: true
     labels:
@@ -37,7 +52,7 @@ sets:
       window: building
     unlabelled: *outdoors
   stanford:
-    share: 11
+    share: 8
     downward_share: 0.25
     labels:
       sky: sky
@@ -50,7 +65,7 @@ sets:
       foreground_object: other pole fence | person car bus truck bicycle motorcycle dog seat traffic_light
     unlabelled: *outdoors
   nyuv2:
-    share: 22
+    share: 21
     downward_share: 0.1
     focal_over_width: 0.811
     labels:
@@ -85,7 +100,7 @@ sets:
     other_labels: other furniture
     unlabelled: floor wall door furniture other seat | person
   coco:
-    share: 10
+    share: 13
     labels: &coco
       person: person
       car: car
@@ -109,8 +124,9 @@ sets:
     all_things_labelled: true
     unlabelled: road sidewalk floor terrain vegetation building wall door fence pole sky furniture other | crosswalk
   coco_one_person:
-    share: 14
+    share: 19
     labels: *coco
+    other_labels: unlabelled
     unlabelled: >-
       road sidewalk floor terrain vegetation building wall door fence pole sky furniture other
       | crosswalk person car bus truck bicycle motorcycle dog seat traffic_light
@@ -132,20 +148,3 @@ sets:
     share: 1
     downward_share: 0.25
     unlabelled: *outdoors
-
-teacher:
-  backbone: facebook/dinov2-small
-  detector: facebook/detr-resnet-50
-  epochs: 4
-
-student:
-  steps: 19000
-  batch_size: 16
-  learning_rate: 0.0025
-  input_size: [384, 288]
-  crop_size: [256, 192]
-  whole_frame_share: 0.08
-  paste_share: 0.3
-  refloor_share: 0.35
-  simulated_depth_share: 0.4
-  simulated_paving_share: 4

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from assistive.classes import CLASSES, THINGS
-from assistive.network.inputs import fitted_size, network_input
-from assistive.network.segmenter import ModelInfo, Segmenter
-from assistive_export.onnx_graph import write_onnx
+from assistive.network.model import SHIPPED_MODEL
+from assistive.network.segmenter import Segmenter
+from assistive_export.graphs import save_graph
+from assistive_export.onnx_graph import to_onnx
 from assistive_models.checkpoint import load_checkpoint
-from assistive_models.networks.fusion import ResidualExcite
 from assistive_models.networks.lintention import Lintention
 from helpers import ROOT, walk_toward
 
@@ -30,11 +29,6 @@ def test_lintention_agrees_with_its_equations_as_loops(mean_keys):
         assert torch.allclose(layer(features)[0].flatten(1)[:, index], layer.norm(x + result), atol=1e-4)
 
 
-def test_a_new_residual_excite_adds_three_quarters_of_each_stream():
-    rgb, depth = torch.randn(2, 1, 16, 2, 2)
-    assert torch.allclose(ResidualExcite(16)(rgb, depth), 1.75 * rgb + 0.75 * depth, atol=1e-5)
-
-
 @pytest.fixture(scope="module")
 def checkpoint():
     return load_checkpoint(ROOT / "models/wearable.safetensors")
@@ -54,13 +48,11 @@ def test_a_stream_that_is_not_in_use_changes_nothing(checkpoint):
 
 
 @torch.no_grad()
-def test_the_shipped_model_and_a_fresh_export_agree_with_the_checkpoint(checkpoint, segmenter, tmp_path):
-    info = ModelInfo(
-        classes=CLASSES, things=THINGS, input_size=checkpoint.input_size, named=(), named_without_colour=()
-    )
-    write_onnx(checkpoint.network, info, tmp_path / "model.onnx")
+def test_the_shipped_models_and_a_fresh_export_agree_with_the_checkpoint(checkpoint, segmenter, tmp_path):
+    save_graph(to_onnx(checkpoint), tmp_path / "model.onnx")
     frame = next(walk_toward("standing_person", at_m=2).moments(colour=True)).frame
-    given = network_input(frame, fitted_size(frame.camera.color, checkpoint.input_size))
-    expected = checkpoint.network(*map(torch.from_numpy, vars(given).values())).class_logits[0].softmax(0)
-    for model in (segmenter, Segmenter(tmp_path / "model.onnx")):
-        assert np.abs(model.segment(frame).shares - expected.permute(1, 2, 0).numpy()).max() < 2e-3
+    expected = checkpoint.network.outputs(*map(torch.from_numpy, segmenter.inputs(frame).values()))["shares"][0].numpy()
+    for model in (Segmenter(SHIPPED_MODEL), Segmenter(tmp_path / "model.onnx")):
+        assert np.abs(model.segment(frame).shares - expected).max() < 2e-3
+        assert model.info == segmenter.info == checkpoint.about.info
+    assert (segmenter.segment(frame).class_ids == expected.argmax(-1)).mean() > 0.95

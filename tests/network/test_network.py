@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from assistive.classes import CLASSES
 from assistive.errors import InputError
 from assistive.frame import Camera, Lens
-from assistive.network.grouping import group_instances
+from assistive.network.grouping import group_by_boxes
 from assistive.network.inputs import fitted_size, registered_depth_m
-from assistive.network.segmenter import SHIPPED_MODEL, Segmenter
+from assistive.network.model import SHIPPED_INT8_MODEL, SHIPPED_MODEL
+from assistive.network.segmenter import Segmenter
 from helpers import GREY, TWO_METRES, plain_frame
 
 
@@ -21,7 +22,8 @@ def test_ideal_heads_group_touching_people_back_into_their_instances(sizes):
         embedding[:height, left : left + width] = np.dstack([x, y, width - x, height - y])
         centre[height // 2, left + width // 2] = 0.9
         left += width
-    numbers, instances = group_instances(np.eye(2)[(true > 0) * 1], true > 0, centre.astype(np.float32), embedding)
+    heads = {"shares": np.eye(2)[(true > 0) * 1], "class_ids": (true > 0) * 1, "centre": centre, "embedding": embedding}
+    numbers, instances = group_by_boxes(heads, np.array([False, True]))
     assert [instance.class_id for instance in instances] == [1] * len(sizes)
     assert len(set(zip(true.ravel(), numbers.ravel(), strict=True))) == len(sizes) + 1
 
@@ -43,7 +45,7 @@ def test_any_picture_gets_a_size_that_the_network_takes(width, height):
 @pytest.mark.parametrize(("rgb", "depth"), [(GREY, TWO_METRES), (GREY, None), (None, TWO_METRES)])
 def test_one_model_serves_every_mode(segmenter, rgb, depth):
     segments = segmenter.segment(plain_frame(0, rgb, depth))
-    assert segmenter.info.classes == CLASSES and SHIPPED_MODEL.stat().st_size < 15e6
+    assert segmenter.info.classes == CLASSES and SHIPPED_MODEL.stat().st_size + SHIPPED_INT8_MODEL.stat().st_size < 15e6
     assert segments.shares.sum(-1) == pytest.approx(1, abs=1e-3)
     assert segments.depth_m == pytest.approx(0 if depth is None else 2)
 

@@ -1,10 +1,15 @@
-"""Depth for training: NYU's real depth with its scale restored, simulated depth, and a RealSense's faults."""
+"""Depth for training: real depth, simulated depth, and a RealSense's faults."""
+
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from assistive.classes import CLASSES, GROUND
+from assistive.errors import InputError
+from assistive.health import SATURATED_DEPTH
 from assistive.simulation.sensor import smooth_noise
+from assistive.sources.pictures import read_depth
 from assistive_models.data.example import FIRST, INSTANCE
 from assistive_models.data.photos import UNKNOWN_INSTANCE, Photo
 
@@ -12,17 +17,26 @@ NYU_CAMERA_HEIGHT_M = 1.35
 IS_GROUND = np.isin(np.arange(256), [CLASSES.index(name) for name in GROUND])
 
 
-def real_depth_m(photo: Photo) -> np.ndarray | None:
+def real_depth_m(photo: Photo, shape: tuple[int, ...]) -> np.ndarray | None:
+    """At the photo's size, if it has depth."""
+    if (path := photo.sibling("depth", ".png")).exists():
+        if photo.about.depth_scale_m is None:
+            raise InputError(f"{path}: depth needs its scale; give the set 'depth_scale_m: 0.001' (metres per unit)")
+        depth = cv2.resize(read_depth(path), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return depth * (depth != SATURATED_DEPTH) * np.float32(photo.about.depth_scale_m)
+    if photo.about.focal_over_width and (path := photo.sibling("relative_depth", ".png")).exists():
+        return _rescaled_depth_m(path, photo.about.focal_over_width)
+    return None
+
+
+def _rescaled_depth_m(path: Path, focal_over_width: float) -> np.ndarray:
     """The scale is lost, so it is set to put the lowest things in view 1.35 m below the camera.
 
     No label is used, since the same depth is given to the network when it is scored.
     """
-    path = photo.sibling("relative_depth", ".png")
-    if photo.about.focal_over_width is None or not path.exists():
-        return None
     relative = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE).astype(np.float32) / 255
     height, width = relative.shape
-    below_axis = (np.arange(height)[:, None] - height / 2) / (photo.about.focal_over_width * width)
+    below_axis = (np.arange(height)[:, None] - height / 2) / (focal_over_width * width)
     usual_tilt = np.radians(12)
     lowest = np.percentile(relative * (below_axis * np.cos(usual_tilt) + np.sin(usual_tilt)), 98)
     return relative * np.float32(np.clip(NYU_CAMERA_HEIGHT_M / max(lowest, 1e-3), 2.3, 10))

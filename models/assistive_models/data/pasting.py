@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from assistive.classes import CLASSES
-from assistive_models.data.example import FIRST, INSTANCE, Example
+from assistive_models.data.example import FIRST, INSTANCE, VOID, Example
 from assistive_models.data.photos import UNKNOWN_INSTANCE, Photo
 
 Cutout = tuple[np.ndarray, int]  # RGBA and a class id
@@ -25,6 +25,8 @@ def cutouts(photo: Photo, example: Example) -> list[Cutout]:
             continue
         class_id = int(np.median(example.target[mask > 0, FIRST]))
         rgba = np.dstack([example.rgb, mask * 255])[top : top + height, left : left + width].copy()
+        if class_id == VOID:
+            continue
         standing = CLASSES[class_id] == "person" and height > 2 * width
         found += [(rgba, class_id)] * (3 if standing else COPIES.get(CLASSES[class_id], 0))
     return found
@@ -33,7 +35,7 @@ def cutouts(photo: Photo, example: Example) -> list[Cutout]:
 def paste_group(rgb: np.ndarray, target: np.ndarray, pool: list[Cutout], rng: np.random.Generator) -> None:
     """Pastes up to four things of like size, side by side and overlapping."""
     height, width = rgb.shape[:2]
-    size_px = np.exp(rng.uniform(np.log(50), np.log(min(height, 230))))
+    size_px = np.exp(rng.uniform(np.log(min(55, height / 2)), np.log(min(height * 1.15, 280))))
     x, foot = rng.uniform(0, width * 0.7), rng.uniform(max(size_px * 0.9, height * 0.55), height * 1.08)
     for number in range(FIRST_PASTED_INSTANCE, FIRST_PASTED_INSTANCE + int(rng.integers(1, 5))):
         rgba, class_id = pool[rng.integers(len(pool))]

@@ -27,13 +27,15 @@ def downward_view(ground: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.getPerspectiveTransform(UNIT_SQUARE, corners.astype(np.float32))
 
 
-def cropped_view(shape: tuple[int, ...], extent_px: tuple[float, float], rng: np.random.Generator) -> np.ndarray:
-    """A window of `extent_px` (width, height) at a random place, with a wearer's roll."""
+def cropped_view(
+    shape: tuple[int, ...], extent_px: tuple[float, float], roll_deg: float, rng: np.random.Generator
+) -> np.ndarray:
+    """A window of `extent_px` (width, height) at a random place."""
     size, extent = np.array(shape[1::-1], float), np.array(extent_px)
     slack = np.abs(size - extent) / 2
     # Drawing past the limits and clipping shows the photo's edges as often as its middle.
     centre = size / 2 + np.clip(rng.uniform(-1.3, 1.3, 2), -1, 1) * slack
-    roll = np.radians(rng.normal(0, 3 if rng.random() < 0.8 else 10))
+    roll = np.radians(roll_deg)
     turn = np.array([[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]])
     corners = (UNIT_SQUARE - 0.5) * extent @ turn + centre
     return cv2.getPerspectiveTransform(UNIT_SQUARE, corners.astype(np.float32))

@@ -12,7 +12,7 @@ SURE_SCORE = 0.85
 
 def allowed_classes(photo: Photo, labels: np.ndarray, boxes: list[Box], size: tuple[int, int]) -> np.ndarray:
     """(H, W, classes) weights at `size` (width, height). Inside its box, a tolerated thing is expected."""
-    weights = photo.weight_table()[cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)]
+    weights = photo.weight_table[cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)]
     for box in boxes:
         inside = weights[(*box.window(weights.shape), CLASSES.index(box.name))]
         inside[(inside > 0) | photo.about.paints_over_things] = 1.0 if box.score >= SURE_SCORE else 0.5

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from assistive.classes import THINGS
 from assistive_models.data.photos import Photo
+from assistive_models.hardware import fast_precision, training_device
 from assistive_models.networks.normalise import normalise_rgb
-from assistive_models.precision import fast_precision, training_device
 
 MIN_SCORE = 0.6
 AREA_PX = 640 * 480

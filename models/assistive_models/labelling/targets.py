@@ -1,5 +1,6 @@
 """Training targets: the teacher's classes within what the public label allows, split into instances."""
 
+import json
 from pathlib import Path
 
 import cv2
@@ -8,17 +9,38 @@ import torch
 from tqdm import tqdm
 
 from assistive.classes import CLASSES, STUFF, VEHICLES
+from assistive.errors import InputError
 from assistive_models.data.depth import real_depth_m
 from assistive_models.data.example import Example
 from assistive_models.data.photos import TOLERATED, UNKNOWN_INSTANCE, Photo
 from assistive_models.labelling.allowed import allowed_classes
-from assistive_models.labelling.detector import Box
+from assistive_models.labelling.detector import Box, detect_things
 from assistive_models.labelling.teacher import Teacher
+from assistive_models.recipe import TeacherRecipe
 
 FEATURE_CHANNELS = 96
 
 
-def write_targets(photos: list[Photo], boxes: dict[str, list[Box]], teacher: Teacher, folder: Path) -> None:
+def label_photos(photos: list[Photo], recipe: TeacherRecipe, work: Path) -> None:
+    _claim(work / "labels.json", photos, recipe)
+    boxes = detect_things(photos, recipe.detector, work / "boxes")
+    teacher = Teacher(recipe.backbone, work / "teacher")
+    if not teacher.head_path.exists():
+        teacher.train(photos, boxes, recipe.epochs)
+    _write_targets(photos, boxes, teacher, work / "targets")
+
+
+def _claim(path: Path, photos: list[Photo], recipe: TeacherRecipe) -> None:
+    """Refuses a folder whose targets came from other labels, which would be reused unnoticed."""
+    sets = {photo.set_name: photo.about.model_dump(exclude={"share", "downward_share"}) for photo in photos}
+    origin = json.dumps([sets, recipe.model_dump()], sort_keys=True)
+    if path.exists() and path.read_text() != origin:
+        raise InputError(f"{path.parent}: made from other labels or another teacher; choose a new --work")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(origin)
+
+
+def _write_targets(photos: list[Photo], boxes: dict[str, list[Box]], teacher: Teacher, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     missing = [photo for photo in photos if not (folder / f"{photo.key}.npz").exists()]
     if not missing:
@@ -32,9 +54,10 @@ def write_targets(photos: list[Photo], boxes: dict[str, list[Box]], teacher: Tea
         part.rename(folder / f"{photo.key}.npz")
 
 
-def read_example(photo: Photo, folder: Path) -> Example:
-    with np.load(folder / f"{photo.key}.npz") as saved:
-        return Example(photo.rgb(), saved["target"], saved["features"], real_depth_m(photo))
+def read_example(photo: Photo, work: Path) -> Example:
+    rgb = photo.rgb()
+    with np.load(work / "targets" / f"{photo.key}.npz") as saved:
+        return Example(rgb, saved["target"], saved["features"], real_depth_m(photo, rgb.shape))
 
 
 def _last_layer(teacher: Teacher, photo: Photo) -> torch.Tensor:

@@ -15,10 +15,10 @@ from tqdm import tqdm
 from assistive.classes import CLASSES
 from assistive_models.data.photos import Photo
 from assistive_models.data.views import downward_view, render_view
+from assistive_models.hardware import fast_precision, training_device
 from assistive_models.labelling.allowed import allowed_classes
 from assistive_models.labelling.detector import Box
 from assistive_models.networks.normalise import normalise_rgb
-from assistive_models.precision import fast_precision, training_device
 
 PATCH_PX = 14
 PATCHES = 30 * 22
@@ -67,7 +67,6 @@ class Teacher:
         self._backbone_name = backbone_name
         self._folder = folder
         self.head_path = folder / "head.safetensors"
-        folder.mkdir(parents=True, exist_ok=True)
 
     @cached_property
     def _backbone(self) -> nn.Module:
@@ -87,6 +86,7 @@ class Teacher:
         """(1, C, h, w): the middle and last layers, each normalised."""
         path = self._folder / f"{key}.safetensors"
         if not path.exists():
+            self._folder.mkdir(parents=True, exist_ok=True)
             scale = (patches / (rgb.shape[0] * rgb.shape[1])) ** 0.5
             columns, rows = (round(side * scale) for side in rgb.shape[1::-1])
             rgb = cv2.resize(rgb, (columns * PATCH_PX, rows * PATCH_PX), interpolation=cv2.INTER_CUBIC)

@@ -1,1 +1,1 @@
-"""The wearable network and the modules that it takes from the two papers."""
+"""The wearable network, the two papers' networks, and the modules that they share."""

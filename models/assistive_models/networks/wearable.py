@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 import timm
 import torch
+from timm.layers import BatchNormAct2d
 from torch import Tensor, nn
 from torch.nn import functional
 
 from assistive_models.networks.fusion import EXCITE_WEIGHT, ResidualExcite
+from assistive_models.networks.layers import class_outputs, conv_norm_relu, doubled
 from assistive_models.networks.lintention import Lintention
-from assistive_models.networks.normalise import normalise_rgb
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 STAGE_CHANNELS = (32, 64, 96, 128)
 CONTEXT_CHANNELS = 96
 OUTPUT_STRIDE = 4
+# ImageNet's, but one for all three colours: scaling each by its own would take a fifth of the network's time.
+PIXEL_MEAN, PIXEL_DEVIATION = 114.5, 57.6
 
 
 class Heads(NamedTuple):
@@ -31,17 +34,10 @@ class StridedDepthwise(nn.Conv2d):
     """Stays in float32: on a CPU its bfloat16 backward pass is ten times slower."""
 
     def forward(self, features: Tensor) -> Tensor:
+        if features.dtype == torch.float32:
+            return super().forward(features)
         with torch.autocast(features.device.type, enabled=False):
             return super().forward(features.float()).to(features.dtype)
-
-
-def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, groups: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
-def _doubled(features: Tensor) -> Tensor:
-    return functional.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
 def depth_features(depth_m: Tensor) -> Tensor:
@@ -57,25 +53,36 @@ def depth_features(depth_m: Tensor) -> Tensor:
     return torch.cat([known, log_depth - known, 2 * (across * 20).tanh(), 2 * (down * 20).tanh()], 1)
 
 
+def _limit_peaks(encoder: nn.Module) -> None:
+    """A few of the pretrained activations are a hundred times the rest, which 8 bits cannot hold."""
+    for module in encoder.modules():
+        if isinstance(module, BatchNormAct2d) and isinstance(module.act, nn.ReLU):
+            module.act = nn.Hardtanh(0, 24, inplace=True)
+    encoder.act1 = nn.Hardtanh(0, 6, inplace=True)
+    encoder.get_submodule("blocks.2.5.pw_proj.bn").act = nn.Hardtanh(-40, 40)
+
+
 class WearableNetwork(nn.Module):
     def __init__(self, class_count: int, *, pretrained: bool) -> None:
         super().__init__()
         self.encoder = timm.create_model(ENCODER, pretrained=pretrained, features_only=True)
+        _limit_peaks(self.encoder)
+        conv = conv_norm_relu
         self.depth_stages = nn.ModuleList([
-            nn.Sequential(_conv(4, 16, stride=2), _conv(16, 32)),
-            nn.Sequential(_conv(32, 32, stride=2), _conv(32, 64)),
-            nn.Sequential(_conv(64, 48, stride=2), _conv(48, 96)),
-            nn.Sequential(_conv(96, 48, stride=2), _conv(48, 128)),
+            nn.Sequential(conv(4, 16, stride=2), conv(16, 32)),
+            nn.Sequential(conv(32, 32, stride=2), conv(32, 64)),
+            nn.Sequential(conv(64, 48, stride=2), conv(48, 96)),
+            nn.Sequential(conv(96, 48, stride=2), conv(48, 128)),
         ])  # fmt: skip
         self.fusions = nn.ModuleList(ResidualExcite(channels) for channels in STAGE_CHANNELS)
         wide = CONTEXT_CHANNELS
-        self.at_32 = nn.Sequential(_conv(960, wide, 1), Lintention(wide, mean_keys=True), _conv(wide, wide))
-        self.skip_16 = _conv(96, wide, 1)
-        self.at_16 = nn.Sequential(Lintention(wide, mean_keys=True), _conv(wide, wide))
-        self.narrow_16, self.skip_8, self.at_8 = _conv(wide, 64, 1), _conv(64, 64, 1), _conv(64, 64)
-        self.narrow_8, self.skip_4, self.at_4 = _conv(64, 16, 1), _conv(32, 16, 1), _conv(16, 32)
-        self.instances_16 = nn.Sequential(_conv(wide, 64), _conv(64, 64, 5, groups=64), _conv(64, 64, 1))
-        self.instances_8 = nn.Sequential(_conv(64, 48), nn.Conv2d(48, 5, 1))
+        self.at_32 = nn.Sequential(conv(960, wide, 1), Lintention(wide, mean_keys=True), conv(wide, wide))
+        self.skip_16 = conv(96, wide, 1)
+        self.at_16 = nn.Sequential(Lintention(wide, mean_keys=True), conv(wide, wide))
+        self.narrow_16, self.skip_8, self.at_8 = conv(wide, 64, 1), conv(64, 64, 1), conv(64, 64)
+        self.narrow_8, self.skip_4, self.at_4 = conv(64, 16, 1), conv(32, 16, 1), conv(16, 32)
+        self.instances_16 = nn.Sequential(conv(wide, 64), conv(64, 64, 5, groups=64), conv(64, 64, 1))
+        self.instances_8 = nn.Sequential(conv(64, 48), nn.Conv2d(48, 5, 1))
         self.classes_8 = nn.Conv2d(64, class_count, 1)
         self.sharpen = nn.Conv2d(32, class_count + 5, 1)
         for module in self.modules():
@@ -88,13 +95,18 @@ class WearableNetwork(nn.Module):
     def forward(self, rgb: Tensor, depth_m: Tensor, streams: Tensor) -> Heads:
         """`rgb` (N, H, W, 3) uint8; `depth_m` (N, H/2, W/2); `streams` (N, 2): 1 if colour, depth is in use."""
         at_4, at_8, at_16, at_32 = self._encode(rgb, depth_m, streams)
-        context = self.at_16(_doubled(self.at_32(at_32)) + self.skip_16(at_16))
-        middle = self.at_8(_doubled(self.narrow_16(context)) + self.skip_8(at_8))
-        fine = self.at_4(_doubled(self.narrow_8(middle)) + self.skip_4(at_4))
-        instances = self.instances_8(_doubled(self.instances_16(context)) + middle)
-        output = (_doubled(torch.cat([self.classes_8(middle), instances], 1)) + self.sharpen(fine)).float()
+        context = self.at_16(doubled(self.at_32(at_32)) + self.skip_16(at_16))
+        middle = self.at_8(doubled(self.narrow_16(context)) + self.skip_8(at_8))
+        fine = self.at_4(doubled(self.narrow_8(middle)) + self.skip_4(at_4))
+        instances = self.instances_8(doubled(self.instances_16(context)) + middle)
+        output = (doubled(torch.cat([self.classes_8(middle), instances], 1)) + self.sharpen(fine)).float()
         edge_distances = (output[:, -4:] + 2).clamp(max=6).exp()
         return Heads(output[:, :-5], output[:, -5:-4], edge_distances, context)
+
+    def outputs(self, rgb: Tensor, depth_m: Tensor, streams: Tensor) -> dict[str, Tensor]:
+        heads = self(rgb, depth_m, streams)
+        centre, embedding = heads.centre_logits[:, 0].sigmoid(), heads.edge_distances.permute(0, 2, 3, 1)
+        return class_outputs(heads.class_logits) | {"centre": centre, "embedding": embedding}
 
     def train(self, mode: bool = True) -> "WearableNetwork":
         """The encoder keeps its ImageNet statistics: small batches of mixed modes would spoil them."""
@@ -107,8 +119,9 @@ class WearableNetwork(nn.Module):
         encoder = self.encoder
         use_rgb, use_depth = (streams[:, index].view(-1, 1, 1, 1) for index in (0, 1))
         depth = depth_features(depth_m).contiguous(memory_format=torch.channels_last)
-        shading = functional.interpolate(depth[:, 1:] * (1 - use_rgb), scale_factor=2.0)
-        merged = encoder.act1(encoder.bn1(encoder.conv_stem(normalise_rgb(rgb) * use_rgb + shading)))
+        gain = use_rgb / PIXEL_DEVIATION
+        offset = functional.interpolate(depth[:, 1:] * (1 - use_rgb) - PIXEL_MEAN * gain, scale_factor=2.0)
+        merged = encoder.act1(encoder.bn1(encoder.conv_stem(rgb.float().permute(0, 3, 1, 2) * gain + offset)))
         stages = []
         for block, depth_stage, fusion in zip(encoder.blocks[:-1], self.depth_stages, self.fusions, strict=True):
             depth = depth_stage(depth)

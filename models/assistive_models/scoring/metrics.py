@@ -5,6 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 
+def joint_counts(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """How many pixels have each pair of values."""
+    pairs = rows.ravel().astype(np.intp) * shape[1] + columns.ravel()
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+
+
 class Confusion:
     """Rows are true groups. Columns are predicted groups, and last a prediction that is in none."""
 
@@ -15,8 +21,7 @@ class Confusion:
     def add(self, true: np.ndarray, predicted: np.ndarray) -> None:
         """Group numbers; `len(names)` is unscored in `true`, and no group in `predicted`."""
         scored = true < len(self.names)
-        pairs = true[scored].astype(np.intp) * self.counts.shape[1] + predicted[scored]
-        self.counts += np.bincount(pairs, minlength=self.counts.size).reshape(self.counts.shape)
+        self.counts += joint_counts(true[scored], predicted[scored], self.counts.shape)
 
     def iou(self) -> dict[str, float]:
         shared, true = np.diag(self.counts), self.counts.sum(1)
@@ -40,19 +45,28 @@ class PanopticQuality:
     missed: int = 0
     invented: int = 0
 
-    def add(self, true: list[np.ndarray], predicted: list[np.ndarray], unscored: np.ndarray) -> None:
-        """A prediction that lies mostly on `unscored` pixels is neither right nor wrong."""
-        matched = 0
-        for mask in predicted:
-            scored = mask & ~unscored
-            iou = max((float((scored & other).sum() / (scored | other).sum()) for other in true), default=0.0)
-            if iou > 0.5:
-                matched, self.matched_iou = matched + 1, self.matched_iou + iou
-            elif scored.sum() > 0.5 * mask.sum():
-                self.invented += 1
-        self.matched += matched
-        self.missed += len(true) - matched
+    def add(
+        self, shared: np.ndarray, true_areas: np.ndarray, areas: np.ndarray, void: np.ndarray, crowd: np.ndarray
+    ) -> None:
+        """Pixel counts of one photo: `shared` is (true, predicted), and the last three are for each prediction.
+
+        A prediction that lies mostly on void or a crowd is neither right nor wrong.
+        """
+        iou = shared / np.maximum(true_areas[:, None] + areas - void - shared, 1)
+        matches = iou > 0.5
+        self.matched_iou += float(iou[matches].sum())
+        self.matched += int(matches.sum())
+        self.missed += len(true_areas) - int(matches.sum())
+        self.invented += int((~matches.any(0) & (void + crowd <= areas / 2)).sum())
+
+    @property
+    def segmentation(self) -> float:
+        return self.matched_iou / max(self.matched, 1)
+
+    @property
+    def recognition(self) -> float:
+        return self.matched / max(self.matched + (self.missed + self.invented) / 2, 1)
 
     @property
     def value(self) -> float:
-        return self.matched_iou / max(self.matched + (self.missed + self.invented) / 2, 1)
+        return self.segmentation * self.recognition

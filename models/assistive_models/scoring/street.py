@@ -1,14 +1,18 @@
 """The model card's measures. Public labels are coarser than our classes, so both are put into groups."""
 
+from itertools import permutations
+from typing import Any
+
 import cv2
 import numpy as np
 
-from assistive.classes import CLASSES, THINGS
+from assistive.classes import CLASSES
+from assistive.network.segmenter import Segmenter
 from assistive_models.data.depth import real_depth_m
 from assistive_models.data.photos import UNKNOWN_INSTANCE, Photo
 from assistive_models.data.views import downward_view, render_view
-from assistive_models.scoring.metrics import Confusion, PanopticQuality
-from assistive_models.scoring.predictors import Predictor
+from assistive_models.scoring.metrics import Confusion, PanopticQuality, joint_counts
+from assistive_models.scoring.predictors import Predictor, model_predictor
 
 GROUPS = {
     "road": "road crosswalk", "sidewalk": "sidewalk", "paving": "road crosswalk sidewalk", "floor": "floor",
@@ -25,6 +29,7 @@ SET_GROUPS = {
 DOWNWARD_SETS = ("camvid", "labelmefacade", "crossings")
 DOWNWARD_SIZE = (384, 288)
 TALL_PERSON_PX = 90
+MOST_CLASSES_OF_A_SPECIFIC_LABEL = 4
 # Classes that our labels tell apart too seldom to be scored apart.
 KIN = (("road", "crosswalk"), ("building", "wall"), ("vegetation", "terrain"))
 
@@ -36,7 +41,7 @@ def _class_groups(names: list[str]) -> np.ndarray:
 def _true_groups(photo: Photo, names: list[str], shape: tuple[int, ...]) -> np.ndarray:
     """A label is scored if all that it expects lies in one group."""
     of_class = _class_groups(names)
-    expected = [set(of_class[row == 1]) for row in photo.weight_table()]
+    expected = [set(of_class[row == 1]) for row in photo.weight_table]
     of_label = np.array([groups.pop() if len(groups) == 1 else len(names) for groups in expected], np.uint8)
     return of_label[photo.labels(shape)[0]]
 
@@ -46,7 +51,7 @@ def set_confusion(photos: list[Photo], set_name: str, predict: Predictor) -> Con
     confusion = Confusion(names)
     for photo in (photo for photo in photos if photo.set_name == set_name):
         rgb = photo.rgb()
-        predicted = predict(photo.key, rgb, real_depth_m(photo)).class_ids
+        predicted = predict(photo.key, rgb, real_depth_m(photo, rgb.shape)).class_ids
         confusion.add(_true_groups(photo, names, rgb.shape), _class_groups(names)[predicted])
     return confusion
 
@@ -77,21 +82,23 @@ def people_quality(photos: list[Photo], predict: Predictor) -> PanopticQuality:
     for photo in (photo for photo in photos if photo.about.all_things_labelled):
         rgb = photo.rgb()
         labels, instances = photo.labels(rgb.shape)
-        is_person = np.isin(labels, [i for i, name in photo.label_names.items() if name == "person"])
-        people = [is_person & (instances == n) for n in np.unique(instances[is_person]) if n != UNKNOWN_INSTANCE]
-        tall = [mask for mask in people if _height_px(mask) > TALL_PERSON_PX]
-        scored = np.any([np.zeros_like(is_person), *tall], 0)
+        is_person = np.isin(labels, [i for i, category in photo.index.categories.items() if category.name == "person"])
+        people = np.where(is_person, instances, 0)
+        tall = [n for n in np.unique(people) if 0 < n < UNKNOWN_INSTANCE and _is_tall(people == n)]
         panoptic = predict(photo.key, rgb, None)
-        masks = [panoptic.segment_ids == n for n, c in enumerate(panoptic.segment_classes, 1) if c == person]
-        masks = [
-            m for m in masks if _height_px(m) > TALL_PERSON_PX or any((m & t).sum() > (m | t).sum() / 2 for t in tall)
-        ]
-        quality.add(tall, masks, is_person & ~scored)
+        counts = joint_counts(people, panoptic.segment_ids, (256, len(panoptic.segment_classes) + 1))
+        true_areas, areas = counts[tall].sum(1), counts.sum(0)
+        matches = (3 * counts[tall] > true_areas[:, None] + areas).any(0)  # An IoU over a half.
+        own = [n for n, class_id in enumerate(panoptic.segment_classes, 1) if class_id == person]
+        own = [n for n in own if matches[n] or _is_tall(panoptic.segment_ids == n)]
+        shared = counts[tall][:, own]
+        unscored = counts[1:, own].sum(0) - shared.sum(0)
+        quality.add(shared, true_areas, areas[own], unscored, np.zeros(len(own)))
     return quality
 
 
-def _height_px(mask: np.ndarray) -> int:
-    return cv2.boundingRect(mask.view(np.uint8))[3]
+def _is_tall(mask: np.ndarray) -> bool:
+    return cv2.boundingRect(mask.view(np.uint8))[3] > TALL_PERSON_PX
 
 
 def class_precision(photos: list[Photo], predict: Predictor) -> dict[str, float]:
@@ -99,18 +106,47 @@ def class_precision(photos: list[Photo], predict: Predictor) -> dict[str, float]
 
     A class that is predicted on too few such pixels is left out.
     """
-    confirmed, refuted = np.zeros((2, len(CLASSES)))
+    classes = photos[0].classes.names
+    is_thing, (confirmed, refuted) = np.isin(classes, photos[0].classes.things), np.zeros((2, len(classes)))
     for photo in photos:
-        rgb, table = photo.rgb(), photo.weight_table()
+        rgb, table = photo.rgb(), photo.weight_table.copy()
         for kin in KIN:
-            columns = [CLASSES.index(name) for name in kin]
-            table[:, columns] = table[:, columns].max(1, keepdims=True)
-        specific = (table == 1).sum(1, keepdims=True) <= 4
-        if not photo.about.all_things_labelled:  # A street's "car" confirms neither a bus nor a truck.
-            specific = specific & ~np.isin(CLASSES, THINGS[2:4])
-        labels, predicted = photo.labels(rgb.shape)[0], predict(photo.key, rgb, real_depth_m(photo)).class_ids
-        refutes = (table == 0) & ~(np.isin(CLASSES, THINGS) & photo.about.paints_over_things)
-        for totals, verdict in ((confirmed, (table == 1) & specific), (refuted, refutes)):
-            totals += np.bincount(predicted[verdict[labels, predicted]], minlength=len(CLASSES))
+            columns = np.isin(classes, kin)
+            table[:, columns] = table[:, columns].max(1, keepdims=True, initial=0)
+        predicted = predict(photo.key, rgb, real_depth_m(photo, rgb.shape)).class_ids
+        counts = joint_counts(photo.labels(rgb.shape)[0], predicted, table.shape)
+        specific = ((table == 1).sum(1, keepdims=True) <= MOST_CLASSES_OF_A_SPECIFIC_LABEL) & (table < 1).any(1)[
+            :, None
+        ]
+        confirmed += (counts * ((table == 1) & specific)).sum(0)
+        refuted += (counts * ((table == 0) & ~(is_thing & photo.about.paints_over_things))).sum(0)
     judged = confirmed + refuted
-    return {name: float(confirmed[i] / judged[i]) for i, name in enumerate(CLASSES) if judged[i] >= 5000}
+    return {name: float(confirmed[i] / judged[i]) for i, name in enumerate(classes) if judged[i] >= 5000}
+
+
+def street_scores(photos: list[Photo], segmenter: Segmenter, teacher: Predictor | None) -> dict[str, Any]:
+    """In percent."""
+
+    def row(name: str, mode: str, confusion: Confusion, ceiling: Confusion | None) -> dict[str, Any]:
+        return {
+            "photos": name, "mode": mode, "miou": 100 * confusion.mean_iou(),
+            "teacher_miou": ceiling and 100 * ceiling.mean_iou(), "iou": _percent(confusion.iou()),
+        }  # fmt: skip
+
+    rows, colour = [], model_predictor(segmenter, "rgb")
+    for name in SET_GROUPS:
+        ceiling = set_confusion(photos, name, teacher) if teacher else None
+        for mode in segmenter.info.modes if name == "nyuv2" else ("rgb",):
+            rows.append(row(name, mode, set_confusion(photos, name, model_predictor(segmenter, mode)), ceiling))
+    downward, people = downward_confusion(photos, colour), people_quality(photos, colour)
+    rows.append(row("downward views", "rgb", downward, downward_confusion(photos, teacher) if teacher else None))
+    errors = {f"{true}_called_{said}": downward.share_called(true, said) for true, said in permutations(downward.names)}
+    counts = {"found": people.matched, "missed": people.missed, "invented": people.invented}
+    return {
+        "groups": rows, "downward_errors": _percent(errors), "tall_people": {"pq": 100 * people.value} | counts,
+        "precision": _percent(class_precision(photos, model_predictor(segmenter, "rgbd"))),
+    }  # fmt: skip
+
+
+def _percent(shares: dict[str, float]) -> dict[str, float]:
+    return {name: 100 * share for name, share in shares.items()}

@@ -5,10 +5,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from assistive.classes import CLASSES, ROADWAY
-from assistive_models.data.batches import Batch
+from assistive_models.data.wearable_batches import Batch
 from assistive_models.networks.wearable import Heads
 
-CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.5, "floor": 1.3, "bicycle": 1.5}
+CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.8, "floor": 1.3, "bicycle": 1.5}
 ROAD_AS_SIDEWALK_COST = 1.1  # With it, that error costs more than its opposite, despite the weight of sidewalk.
 
 
@@ -17,6 +17,7 @@ def wearable_losses(heads: Heads, predicted_features: Tensor, batch: Batch) -> d
     log_shares = heads.class_logits.permute(0, 2, 3, 1).log_softmax(-1)
     shares, truth = log_shares.exp(), batch.class_shares
     labelled = truth.sum(-1, keepdim=True)
+    labelled_count = labelled.sum().clamp_min(1)
     weights = torch.tensor([CLASS_WEIGHTS.get(name, 1.0) for name in CLASSES], device=truth.device)
     roadway = truth[..., [CLASSES.index(name) for name in ROADWAY]].sum(-1) * batch.streams[:, :1, None]
     not_sidewalk = (1 - shares[..., CLASSES.index("sidewalk")]).clamp_min(1e-4)
@@ -25,9 +26,9 @@ def wearable_losses(heads: Heads, predicted_features: Tensor, batch: Batch) -> d
         predicted_features.permute(0, 2, 3, 1).float(), batch.teacher_features.float(), dim=-1
     )
     return {
-        "class": -((truth * log_shares).sum((0, 1, 2)) * weights).sum() / labelled.sum(),
+        "class": -((truth * log_shares).sum((0, 1, 2)) * weights).sum() / labelled_count,
         "overlap": 0.7 * _overlap_loss(shares * labelled, truth),
-        "road_as_sidewalk": -ROAD_AS_SIDEWALK_COST * (roadway * not_sidewalk.log()).sum() / labelled.sum(),
+        "road_as_sidewalk": -ROAD_AS_SIDEWALK_COST * (roadway * not_sidewalk.log()).sum() / labelled_count,
         "single_stream": _single_stream_loss(log_shares, batch.taught_by),
         "features": 1.5 * ((1 - likeness) * has_features).sum() / has_features.sum().clamp_min(1),
         **_instance_losses(heads, batch),
@@ -39,7 +40,7 @@ def _overlap_loss(shares: Tensor, truth: Tensor) -> Tensor:
     area = truth.sum((0, 1, 2))
     dice = 2 * (shares * truth).sum((0, 1, 2)) / (shares.sum((0, 1, 2)) + area + 1)
     presence = (area / 200).clamp(max=1)
-    return ((1 - dice) * presence).sum() / presence.sum()
+    return ((1 - dice) * presence).sum() / presence.sum().clamp_min(1)
 
 
 def _single_stream_loss(log_shares: Tensor, taught_by: Tensor) -> Tensor:

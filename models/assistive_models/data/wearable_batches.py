@@ -1,6 +1,7 @@
-"""Training batches. Each depends only on its step number, so a resumed run sees the same data."""
+"""Batches for the wearable network: the views, light, depth and crowds that a wearer meets."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -16,18 +17,12 @@ from assistive_models.data.lighting import relit
 from assistive_models.data.pasting import FIRST_PASTED_INSTANCE, Cutout, paste_group
 from assistive_models.data.paving import refloored
 from assistive_models.data.photos import UNKNOWN_INSTANCE
+from assistive_models.data.pools import Pool, draw
 from assistive_models.data.views import cropped_view, downward_view, mirrored, render_view
 from assistive_models.networks.wearable import CONTEXT_CHANNELS, OUTPUT_STRIDE
-from assistive_models.recipe import StudentRecipe
+from assistive_models.recipe import WearableRecipe
 
 PAVING = [CLASSES.index(name) for name in ("road", "sidewalk", "crosswalk", "floor")]
-
-
-@dataclass(frozen=True)
-class Pool:
-    examples: list[Example]
-    share: float
-    downward_share: float
 
 
 class Batch(NamedTuple):
@@ -43,21 +38,22 @@ class Batch(NamedTuple):
     taught_by: Tensor  # (N,): the same view with both streams, or the sample's own index
 
 
-class Batches(torch.utils.data.Dataset[Batch]):
-    def __init__(self, pools: list[Pool], paving: list[Example], cutouts: list[Cutout], recipe: StudentRecipe) -> None:
-        pools = [*pools, Pool(paving, recipe.simulated_paving_share, downward_share=0)]
-        self._pools, self._paving, self._cutouts, self._recipe = pools, paving, cutouts, recipe
-        self._chances = np.array([pool.share for pool in pools]) / sum(pool.share for pool in pools)
+class WearableBatches:
+    def __init__(
+        self, pools: list[Pool], paving: list[Example], cutouts: list[Cutout],
+        recipe: WearableRecipe, input_size: tuple[int, int], step_count: int,
+    ) -> None:  # fmt: skip
+        self._pools = [*pools, Pool([partial(replace, example) for example in paving], recipe.simulated_paving_share)]
+        self._paving, self._cutouts, self._recipe = paving, cutouts, recipe
+        self._input_size, self._step_count = input_size, step_count
 
-    def __getitem__(self, step: int) -> Batch:
-        recipe, rng = self._recipe, np.random.default_rng(step)
-        whole_frames = step >= recipe.steps * (1 - recipe.whole_frame_share)
-        size = recipe.input_size if whole_frames else recipe.crop_size
+    def __call__(self, step: int, count: int, rng: np.random.Generator) -> Batch:
+        whole_frames = step >= self._step_count * (1 - self._recipe.whole_frame_share)
+        size = self._input_size if whole_frames else self._recipe.crop_size
         dropping = AdaptiveDropping(rng)
         samples: list[tuple[object, ...]] = []
-        while len(samples) < recipe.batch_size:
-            pool = self._pools[rng.choice(len(self._pools), p=self._chances)]
-            example = pool.examples[rng.integers(len(pool.examples))]
+        while len(samples) < count:
+            pool, example = draw(self._pools, rng)
             rgb, target, depth_m, features = self._view(example, pool.downward_share, size, rng)
             real = example.depth_m is not None
             streams = dropping.streams(0.45 if real else 0.25) if depth_m.any() else RGB_ONLY
@@ -66,7 +62,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
             samples.append((rgb, depth_m, np.array(streams, np.float32), *truth, index))
             if real and streams == BOTH and rng.random() < 0.4:
                 samples.append((rgb, depth_m, np.array(dropping.streams(1.0), np.float32), *truth, index))
-        columns = zip(*samples[: recipe.batch_size], strict=True)
+        columns = zip(*samples[:count], strict=True)
         return Batch(*(torch.from_numpy(np.array(column)) for column in columns))
 
     def _view(
@@ -75,12 +71,12 @@ class Batches(torch.utils.data.Dataset[Batch]):
         view = _paving_view(example, rng) if rng.random() < downward_share else None
         downward = view is not None
         if view is None:
-            photo_px = np.sqrt(np.prod(example.rgb.shape[:2]) / np.prod(self._recipe.input_size))
-            widest = min(self._recipe.input_size[0] / size[0] * 1.1, 1.4)
+            photo_px = np.sqrt(np.prod(example.rgb.shape[:2]) / np.prod(self._input_size))
+            widest = min(self._input_size[0] / size[0] * 1.15, 1.5)
             extent = (
-                np.array(size) * photo_px * np.exp(rng.uniform(np.log(0.6), np.log(widest)) + rng.normal(0, 0.06, 2))
+                np.array(size) * photo_px * np.exp(rng.uniform(np.log(0.7), np.log(widest)) + rng.normal(0, 0.06, 2))
             )
-            view = cropped_view(example.rgb.shape, tuple(extent), rng)
+            view = cropped_view(example.rgb.shape, tuple(extent), rng.normal(0, 3 if rng.random() < 0.8 else 10), rng)
         if rng.random() < 0.5:
             view = mirrored(view)
         rgb = render_view(example.rgb, view, size, smooth=True, outside=115)

@@ -1,0 +1,1 @@
+"""Turns public data sets into photo sets: COCO panoptic labels with depth in millimetres."""

@@ -1,0 +1,1 @@
+"""One trainer, and what each network gives it: batches and losses."""

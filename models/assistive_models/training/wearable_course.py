@@ -1,0 +1,65 @@
+"""How the wearable network is trained: from a teacher's targets where the recipe has one."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from assistive_models.data.pasting import cutouts
+from assistive_models.data.paving import paving_example
+from assistive_models.data.photos import Photo
+from assistive_models.data.pools import labelled_example, photo_pools
+from assistive_models.data.wearable_batches import Batch, WearableBatches
+from assistive_models.hardware import fast_precision
+from assistive_models.labelling.targets import label_photos, read_example
+from assistive_models.networks.wearable import CONTEXT_CHANNELS, WearableNetwork
+from assistive_models.recipe import WearableRecipe
+from assistive_models.training.course import Course
+from assistive_models.training.wearable_loss import wearable_losses
+
+MOST_PAVING_EXAMPLES = 600
+MOST_CUTOUT_PHOTOS = 2000
+ENCODER_SETTLES_AT = 0.85
+WEIGHT_LEVELS = 64  # On each side of zero, as in the 8-bit model.
+
+
+class WearableCourse(Course):
+    def __init__(self, network: WearableNetwork, batches: WearableBatches) -> None:
+        super().__init__()
+        self.network, self._batches = network, batches
+        self.to_teacher = nn.Conv2d(CONTEXT_CHANNELS, CONTEXT_CHANNELS, 1)
+
+    def batch(self, step: int, count: int, rng: np.random.Generator) -> Batch:
+        return self._batches(step, count, rng)
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        with fast_precision():
+            heads = self.network(batch.rgb, batch.depth_m, batch.streams)
+            predicted_features = self.to_teacher(heads.context)
+        return wearable_losses(heads, predicted_features, batch)
+
+    @torch.no_grad()
+    def before_update(self, progress: float) -> None:
+        """Late in the run the encoder's weights are rounded and fixed, and the rest learns to make up for it."""
+        if progress >= ENCODER_SETTLES_AT:
+            for weight in (weight for weight in self.network.encoder.parameters() if weight.ndim == 4):
+                unit = weight.abs().amax((1, 2, 3), keepdim=True).clamp_min(1e-12) / WEIGHT_LEVELS
+                weight.copy_((weight / unit).round() * unit)
+                weight.grad = None
+
+
+def wearable_batches(
+    recipe: WearableRecipe, photos: list[Photo], input_size: tuple[int, int], step_count: int, work: Path
+) -> WearableBatches:
+    if recipe.teacher:
+        label_photos(photos, recipe.teacher, work)
+    read = partial(read_example, work=work) if recipe.teacher else labelled_example
+    with_masks = [photo for photo in photos if photo.annotations and recipe.paste_share]
+    with_masks = with_masks[:: len(with_masks) // MOST_CUTOUT_PHOTOS + 1]
+    pasted = [cutout for photo in tqdm(with_masks, "cutting out things") for cutout in cutouts(photo, read(photo))]
+    rng = np.random.default_rng(0)
+    paving = [paving_example(rng) for _ in tqdm(range(min(step_count, MOST_PAVING_EXAMPLES)), "simulating paving")]
+    return WearableBatches(photo_pools(photos, read, input_size), paving, pasted, recipe, input_size, step_count)
