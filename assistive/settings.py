@@ -34,6 +34,7 @@ class Sound(Strict):
     mono: bool = False
     verbosity: Literal["low", "normal", "high"] = "normal"
     voice: Path | None = None
+    earphones: str | None = None
 
 
 class Settings(Strict):

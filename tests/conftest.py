@@ -1,3 +1,5 @@
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import settings
 from assistive.network.segmenter import Segmenter
 from assistive.simulation.saving import save_walk
 from assistive.voice.bank import load_voice
+from ears import Ears
 from helpers import walk_toward
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -36,3 +39,14 @@ def wall_walk(tmp_path_factory):
     folder = tmp_path_factory.mktemp("walks") / "vers le mur é"
     save_walk(walk_toward("wall", at_m=6.5, fps=15, longest_s=4), folder)
     return folder
+
+
+@pytest.fixture
+def ears():
+    pytest.importorskip("pyaudio")
+    if not shutil.which("pulseaudio"):
+        pytest.skip("PulseAudio is not installed")
+    with tempfile.TemporaryDirectory() as folder:  # A socket's path must be short.
+        server = Ears(Path(folder))
+        yield server
+        server.stop()

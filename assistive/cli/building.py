@@ -79,15 +79,14 @@ def bench(
     ] = None,
     peer: Annotated[list[Path] | None, typer.Option(help="An ONNX model to time in the same run. Repeatable.")] = None,
     size: Annotated[str, typer.Option(help="Of the simulated pictures.")] = "640x480",
-    people: Annotated[int, typer.Option(min=0, max=100, help="Stand this many simulated people in view.")] = 0,
-    frames: Annotated[int, typer.Option(min=10, max=600, help="How many frames to time.")] = 90,
+    frames: Annotated[int, typer.Option(min=10, max=600, help="How many of the recording's frames to time.")] = 90,
     model: Model = None,
 ) -> None:
     """Time each stage of the step, for each mode and backend on this device."""
     from assistive.bench.frames import recorded_frames, simulated_frames
     from assistive.bench.report import bench_lines
 
-    walk = recorded_frames(source, frames) if source else simulated_frames(size, people, frames)
+    walk = recorded_frames(source, frames) if source else simulated_frames(size)
     for line in bench_lines(walk, model, peer or []):
         typer.echo(line)
 

@@ -1,5 +1,6 @@
 """Commands for recordings."""
 
+import math
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -17,29 +18,61 @@ class SegmentMode(str, Enum):
 
 
 def replay(
-    source: Input,
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Recordings, videos or photos, or a folder of them.")
+    ],
     out: Out,
     drop: Annotated[list[str] | None, typer.Option(help="Withhold a stream, as in rgb:1.0-2.5. Repeatable.")] = None,
+    start: Annotated[float, typer.Option(min=0, help="Seconds into the recording.")] = 0,
+    end: Annotated[float | None, typer.Option(min=0, help="Seconds into the recording.")] = None,
+    expect: Annotated[list[Path] | None, typer.Option(help="Your list of hazards; one for each input.")] = None,
+    play: Annotated[bool, typer.Option("--play", help="Then play the sound.")] = False,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="How many inputs to replay at once.")] = 1,
     report: Annotated[bool, typer.Option(help="Write the video and the page.")] = True,
     network: Annotated[bool, typer.Option(help="Without it, warnings come from depth alone.")] = True,
     model: Model = None,
     settings: SettingsFile = None,
 ) -> None:
-    """Run a recording, and write what the wearer would hear."""
-    from assistive.network.segmenter import Segmenter
-    from assistive.replay.run import replay
+    """Run recordings, and write what the wearer would hear."""
+    from assistive.live.speaker import play_wav, pyaudio_module
+    from assistive.replay import batch, outcome, run
+    from assistive.replay.expectations import read_expected
     from assistive.settings import read_settings
+    from assistive.sources.opening import recordings_in
     from assistive.sources.recording import Drop
 
-    drops, segment = [Drop.parse(text) for text in drop or ()], Segmenter(model).segment if network else None
-    summary = replay(source, out, read_settings(settings), segment, drops, report=report)
-    typer.echo(f"Replayed {summary['frames']} frames, {summary['duration_s']:.1f} seconds.\nSound: {out / 'audio.wav'}")
-    if report:
-        typer.echo(f"Video: {out / 'review.mp4'}\nReport: {out / 'report.html'}")
-    if summary["earlier_results"]:
-        typer.echo(f"Earlier results were moved to {out / summary['earlier_results']}")
-    if summary["error"]:
-        raise InputError(summary["error"])
+    sources, end = [found for source in sources for found in recordings_in(source)], math.inf if end is None else end
+    if not start < end:
+        raise InputError("--end must come after --start")
+    if expect and len(expect) != len(sources):
+        raise InputError(f"there are {len(sources)} inputs; give one --expect for each, in the same order")
+    if play:
+        pyaudio_module()
+    drops, expected = (
+        list(map(Drop.parse, drop or ())),
+        [read_expected(expect[index]) if expect else None for index in range(len(sources))],
+    )
+    options = run.Options(read_settings(settings), model, network, drops, start, end, report)
+    if len(sources) == 1:
+        summaries = {"": run.replay(sources[0], out, options, expected[0])}
+    else:
+        summaries = batch.replay_all(sources, out, options, expected, jobs)
+    typer.echo("\n".join(outcome.lines(summaries, out)))
+    for name, summary in summaries.items():
+        if play and summary["frames"] and run.INTERRUPTED not in (summary["error"] or ""):
+            play_wav(out / name / "audio.wav")
+    if problems := outcome.problems(summaries):
+        raise InputError("\n".join(problems))
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The --out folder of a replay.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="That of another, of the same recordings.")],
+) -> None:
+    """List the warnings gained, lost and moved between two replays."""
+    from assistive.replay.comparison import comparison_lines
+
+    typer.echo("\n".join(comparison_lines(old, new)))
 
 
 def segment(
@@ -68,7 +101,7 @@ def demo(out: Out = Path("out/demo")) -> None:
 
     with TemporaryDirectory() as folder:
         save_walk(demo_walk(), Path(folder, "simulated walk"))
-        replay(Path(folder, "simulated walk"), out)
+        replay([Path(folder, "simulated walk")], out)
 
 
 def simulate(
@@ -91,4 +124,4 @@ def simulate(
             typer.echo(out / f"{name}-{number}")
 
 
-COMMANDS = (replay, segment, demo, simulate)
+COMMANDS = (replay, compare, segment, demo, simulate)

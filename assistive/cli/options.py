@@ -8,7 +8,7 @@ import typer
 
 from assistive.errors import InputError
 
-Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A .bag or .db3, a video, a photo, or a folder.")]
+Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A .bag, .db3 or .mcap, a video, a photo, or a folder.")]
 Out = Annotated[Path, typer.Option(help="The folder for the results.")]
 Model = Annotated[Path | None, typer.Option(help="An ONNX model to use instead of the shipped one.")]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", help="A YAML file of settings.")]

@@ -12,20 +12,42 @@ from assistive.errors import InputError
 def run(
     source: Annotated[Path | None, typer.Option(help="A recording to play in place of the camera.")] = None,
     loop: Annotated[bool, typer.Option(help="Play the recording again and again.")] = False,
+    record: Annotated[Path | None, typer.Option(help="Also record the camera into this folder.")] = None,
     model: Model = None,
     settings: SettingsFile = None,
 ) -> None:
     """Be the wearable: camera in, sound out, until stopped."""
+    from assistive.live.job import Job
+    from assistive.live.notify import is_service
     from assistive.live.wearable import run_wearable
-    from assistive.network.segmenter import Segmenter
-    from assistive.sources.opening import open_recording
 
-    # A mistake on the command line is an error now, and not a fault to be retried for ever.
+    # In a terminal, a mistake is an error now, and not a fault to be retried for ever.
     if source:
+        from assistive.sources.opening import open_recording
+
         open_recording(source)
-    if model:
-        Segmenter(model)
-    run_wearable(settings, source, model, loop=loop)
+    if model and not is_service():
+        from assistive.network.onnx_backend import OnnxBackend
+
+        OnnxBackend(model)
+    if record and not is_service():
+        record.mkdir(parents=True, exist_ok=True)
+    run_wearable(settings, Job(source, loop, model, record))
+
+
+def record(
+    out: Annotated[Path, typer.Option(help="The folder. Each recording gets the next number in it.")],
+    seconds: Annotated[float | None, typer.Option(min=0.1, help="By default, until Ctrl-C.")] = None,
+    source: Annotated[Path | None, typer.Option(help="A recording to play in place of the camera.")] = None,
+) -> None:
+    """Record the camera for replay, with no warnings."""
+    import signal
+
+    from assistive.live import recorder
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for folder in recorder.record(out, source, seconds):
+        typer.echo(f"Recorded {folder}")
 
 
 def sounds(
@@ -61,4 +83,4 @@ def voice(
     typer.echo(f"Wrote {out}. Name it as sound.voice in the settings.")
 
 
-COMMANDS = (run, sounds, voice)
+COMMANDS = (run, record, sounds, voice)

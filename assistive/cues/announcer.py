@@ -46,16 +46,19 @@ class Announcer:
         self._hushed_until_s: float | None = None
 
     def announce(self, scene: Scene) -> list[Cue]:
+        if scene.mode == "none":  # Perception's troubles are unknown while it is silent, and so are not over.
+            scene = replace(scene, troubles=scene.troubles | self._scene.troubles)
         t_s, before, self._scene = scene.t_s, self._scene, scene
         if self._ready_s is None and scene.mode != "none":
             self._ready_s = t_s
-            self._events += [Wish("ready")] * (not scene.lost)
+            self._events += [Wish("ready")] * (not scene.lost and "earphones_lost" not in scene.troubles)
         if self._hushed_until_s is not None and t_s >= self._hushed_until_s:
             self._hushed_until_s = None
             self.reply("hush_off")
         calm_tracks = self._calm_tracks(scene)
         wished = [
             *wishes.fault_wishes(scene, before),
+            *wishes.trouble_wishes(scene.troubles, before.troubles),
             *wishes.hazard_wishes(scene, self.sound, self._voice.texts, calm_tracks),
             *self._events,
             *self._doubt_wishes(scene),
@@ -68,7 +71,8 @@ class Announcer:
         optional = self._optional_wishes(scene)
         if self._hushed_until_s is None and not waiting_at_kerb and self._lesson is None:
             wished += optional
-        if self._ready_s is not None and scene.mode != "none" and t_s - self._ready_s >= RULES["alive"].repeat_s:
+        working = scene.mode != "none" and "earphones_lost" not in scene.troubles
+        if self._ready_s is not None and working and t_s - self._ready_s >= RULES["alive"].repeat_s:
             wished.append(Wish("alive"))
         cues = self._arbiter.decide(t_s, wished)
         return [self._finished(cue) for cue in (*cues, *self._lesson_cues(t_s, cues))]
@@ -98,6 +102,7 @@ class Announcer:
             faults = [
                 wish.name for wish in wishes.fault_wishes(self._scene, self._scene) + self._doubt_wishes(self._scene)
             ]
+            faults += sorted(self._scene.troubles)
             self.reply(*(faults or ["all_working"]), f"style_{self.sound.style}")
         elif button == "hush":
             self._hushed_until_s = self._scene.t_s + HUSH_S if self._hushed_until_s is None else None

@@ -8,7 +8,7 @@ from assistive.cues.cue import Wish
 from assistive.cues.phrases import direction_word, distance_word, hazard_name, hazard_words, lies_across
 from assistive.frame import STREAMS
 from assistive.scene.motion import USUAL_SPEED_M_S
-from assistive.scene.scene import Hazard, Scene, Thing
+from assistive.scene.scene import Hazard, Scene, Thing, Trouble
 from assistive.scene.surface import FOOTWAY
 from assistive.scene.surroundings import Stuff
 from assistive.settings import Sound
@@ -17,6 +17,7 @@ from assistive.sound.tones import TONES
 FASTEST_PULSE_S, SLOWEST_PULSE_S, CALM_PULSE_S = 0.2, 0.9, 5.0
 URGENT_CONTACT_S = 1.0
 CROWD = 3
+TROUBLE_OVER_WORDS = {"too_slow": "speed_back", "too_hot": "cool_again", "low_battery": "power_back"}
 SOUNDSCAPE_WITHIN_M = 6.0
 
 
@@ -32,6 +33,11 @@ def fault_wishes(scene: Scene, before: Scene) -> list[Wish]:
     if scene.network_lost or (before.network_lost and not wishes):
         wishes.append(Wish("network_lost" if scene.network_lost else "network_back"))
     return wishes
+
+
+def trouble_wishes(now: frozenset[Trouble], before: frozenset[Trouble]) -> list[Wish]:
+    over = [Wish("trouble_over", (words,)) for name, words in TROUBLE_OVER_WORDS.items() if name in before - now]
+    return [Wish(name) for name in sorted(now)] + over
 
 
 def hazard_wishes(scene: Scene, sound: Sound, known: Container[str], calm_tracks: Container[int]) -> list[Wish]:

@@ -4,7 +4,7 @@ import logging
 import select
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from assistive.errors import InputError
@@ -29,6 +29,20 @@ def key_codes(keys: dict[str, Button]) -> dict[int, Button]:
     return {codes[name]: action for name, action in keys.items()}
 
 
+def keypads(actions: dict[int, Button], known_paths: Collection[str]) -> Iterator[Any]:
+    """Opens each other device that has any of these keys."""
+    evdev = _evdev()
+    for path in set(evdev.list_devices()).difference(known_paths):
+        try:
+            device = evdev.InputDevice(path)
+            if actions.keys() & set(device.capabilities().get(evdev.ecodes.EV_KEY, ())):
+                yield device
+            else:
+                device.close()
+        except OSError as error:
+            logging.debug("%s cannot be opened: %s", path, error)
+
+
 class Buttons:
     def __init__(self, actions: dict[int, Button], on_press: Callable[[Button], None]) -> None:
         self._evdev, self._actions, self._on_press = _evdev(), actions, on_press
@@ -44,20 +58,9 @@ class Buttons:
         while not self._closing.is_set():
             if time.monotonic() - scanned_s >= RESCAN_S:
                 scanned_s = time.monotonic()
-                self._scan()
+                self._devices |= {device.path: device for device in keypads(self._actions, self._devices)}
             for device in select.select(list(self._devices.values()), [], [], 0.5)[0]:
                 self._read(device)
-
-    def _scan(self) -> None:
-        for path in set(self._evdev.list_devices()) - self._devices.keys():
-            try:
-                device = self._evdev.InputDevice(path)
-                if self._actions.keys() & set(device.capabilities().get(self._evdev.ecodes.EV_KEY, ())):
-                    self._devices[path] = device
-                else:
-                    device.close()
-            except OSError as error:
-                logging.debug("%s cannot be opened: %s", path, error)
 
     def _read(self, device: Any) -> None:
         try:

@@ -3,7 +3,6 @@
 import itertools
 import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -49,14 +48,40 @@ class Newest:
         return Frame(now_s, camera, pictures.get("rgb"), pictures.get("depth"), self.gravity.up(now_s))
 
 
-def play_recording(path: Path, newest: Newest, *, loop: bool) -> None:
+class Capture:
+    """A thread that fills `newest` from the camera, or from a recording in real time."""
+
+    def __init__(self, source: Path | None, *, loop: bool) -> None:
+        self.newest, self.ended = Newest(), False
+        self.problem: str | None = None
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._work, args=(source, loop), daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join(1)  # Stopping a camera can hang.
+
+    def _work(self, source: Path | None, loop: bool) -> None:
+        try:
+            if source:
+                _play_recording(source, self.newest, self._stop, loop=loop)
+            else:
+                _watch_camera(self.newest, self._stop)
+        except InputError as error:
+            self.problem = str(error)
+        self.ended = True
+
+
+def _play_recording(path: Path, newest: Newest, stop: threading.Event, *, loop: bool) -> None:
     recording = open_recording(path)
     newest.reset(recording.camera)
     for _ in itertools.count() if loop else range(1):
         with closing(recording.frames()) as frames:
             start_s = time.monotonic() + recording.camera.period_s
             for frame in frames:
-                time.sleep(max(start_s + frame.t_s - time.monotonic(), 0))
+                if stop.wait(start_s + frame.t_s - time.monotonic()):
+                    return
                 newest.progress_s = time.monotonic()
                 for stream, picture in zip(STREAMS, (frame.rgb, frame.depth), strict=True):
                     if picture:
@@ -68,11 +93,11 @@ def first_camera() -> Any:
     return next(iter(realsense.sdk().context().query_devices()), None)
 
 
-def watch_camera(newest: Newest, stop: threading.Event, find_device: Callable[[], Any] = first_camera) -> None:
+def _watch_camera(newest: Newest, stop: threading.Event) -> None:
     """Opens the camera whenever it is there, and again when it falls silent."""
     while not stop.is_set():
         with suppress(RuntimeError), ExitStack() as stack:  # The SDK raises RuntimeError for every failure.
-            if device := find_device():
+            if device := first_camera():
                 _start(device, newest, stack)
                 # One dead stream is left alone: reopening would take the live one away too.
                 while not stop.wait(REOPEN_AFTER_S) and min(map(newest.age_s, STREAMS)) < REOPEN_AFTER_S:

@@ -1,102 +1,68 @@
-"""The child process: capture, network and geometry. It sends each scene to the parent."""
+"""The child process: capture, network, geometry and any recording. It sends each scene to the parent."""
 
-import logging
 import os
 import pickle
 import signal
 import socket
-import threading
 import time
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from dataclasses import replace
 
-from assistive.errors import InputError
 from assistive.frame import STREAMS, Frame
-from assistive.guide import Network, Perceiver
-from assistive.live.capture import Newest, play_recording, watch_camera
-from assistive.network.segmenter import Segmenter, Segments
-from assistive.scene.scene import Scene
-from assistive.settings import Body
+from assistive.guide import Perceiver
+from assistive.live.capture import Capture
+from assistive.live.job import ENDED, Job
+from assistive.live.network_thread import NetworkThread
+from assistive.live.recorder import Recorder
+from assistive.network.segmenter import Segmenter
+from assistive.scene.scene import Scene, Trouble
 
-NETWORK_LOST_AFTER_S = 0.25
-NETWORK_START_S = 3.0
 CAPTURE_HUNG_AFTER_S = 25.0
 CAMERA_START_S = 3.0
-ENDED = "ended"
+# Ten frames a second is a step of the walk every five frames.
+SLOW_STEP_S, BRISK_STEP_S, PACE_SMOOTHING = 0.1, 0.07, 0.05
 
 
-@dataclass(frozen=True)
-class Job:
-    body: Body
-    source: Path | None
-    loop: bool
-    model: Path | None
+class Seer:
+    def __init__(self, job: Job) -> None:
+        self._model = job.model
+        self._segmenter: Segmenter | None = None
+        self._network = NetworkThread(self._load)
+        self._perceiver = Perceiver(job.body, self._network.newest)
+        self._recorder = job.record and Recorder(job.record)
+        self._step_s, self._too_slow, self._engine_given_up = 0.0, False, False
 
+    def scene(self, frame: Frame) -> Scene:
+        scene = self._perceiver.perceive(frame).scene
+        self._step_s += PACE_SMOOTHING * (min(time.monotonic() - frame.t_s, 2 * SLOW_STEP_S) - self._step_s)
+        self._too_slow = self._step_s > (BRISK_STEP_S if self._too_slow else SLOW_STEP_S)
+        if self._recorder:
+            self._recorder.add(frame)
+        troubles: dict[Trouble, object] = {
+            "too_slow": self._too_slow,
+            "engine_lost": self._engine_given_up or (self._segmenter and self._segmenter.engine_problem),
+            "recording_stopped": self._recorder and self._recorder.problem,
+        }
+        present = frozenset(name for name, value in troubles.items() if value)
+        return replace(scene, network_lost=self._network.is_lost(frame.t_s), troubles=present)
 
-class NetworkThread:
-    """Gives the newest segments at once, so a slow, failing or hung network never delays a warning."""
-
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._frame: Frame | None = None
-        self._segments: Segments | None = None
-        self._wanted = threading.Event()
-        self._unanswered_since_s: float | None = None
-        threading.Thread(target=self._work, daemon=True).start()
-
-    def newest(self, frame: Frame) -> Segments | None:
-        self._frame = frame
-        if self._unanswered_since_s is None:
-            self._unanswered_since_s = frame.t_s + NETWORK_START_S * (self._segments is None)
-        self._wanted.set()
-        return self._segments
-
-    def is_lost(self, t_s: float) -> bool:
-        since_s = self._unanswered_since_s
-        return since_s is not None and t_s - since_s > NETWORK_LOST_AFTER_S
-
-    def _work(self) -> None:
-        failing = False
-        while self._wanted.wait():
-            self._wanted.clear()
-            assert self._frame
-            try:
-                self._segments = self._network(self._frame)
-                self._unanswered_since_s, failing = None, False
-            except Exception:  # Whatever it is, depth warnings go on and the wearer is told.
-                if not failing:
-                    logging.exception("the network failed")
-                failing = True
+    def _load(self, after_failure: bool) -> Segmenter:
+        """After a failure the GPU is left alone, since it may be what hung."""
+        self._engine_given_up |= bool(self._segmenter and self._segmenter.has_engine)
+        self._segmenter = Segmenter(self._model, use_engine=not after_failure)
+        return self._segmenter
 
 
 def see(job: Job, parent: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops this process.
-    newest, outcome = Newest(), []
-
-    def capture() -> None:
-        try:
-            if job.source:
-                play_recording(job.source, newest, loop=job.loop)
-                outcome.append(ENDED)
-            else:
-                watch_camera(newest, threading.Event())
-        except InputError as error:
-            outcome.append(str(error))
-
-    segmenter = cache(partial(Segmenter, job.model))  # Loaded in its thread: a broken model stops no warning.
-    network = NetworkThread(lambda frame: segmenter().segment(frame))
-    threading.Thread(target=capture, daemon=True).start()
-    perceiver, started_s = Perceiver(job.body, network.newest), time.monotonic()
+    seer, capture, started_s = Seer(job), Capture(job.source, loop=job.loop), time.monotonic()
     try:
-        while not outcome and time.monotonic() - newest.progress_s < CAPTURE_HUNG_AFTER_S:
-            if frame := newest.frame():
-                scene = replace(perceiver.perceive(frame).scene, network_lost=network.is_lost(frame.t_s))
-                parent.send(pickle.dumps(scene))
+        while not capture.ended and time.monotonic() - capture.newest.progress_s < CAPTURE_HUNG_AFTER_S:
+            if frame := capture.newest.frame():
+                parent.send(pickle.dumps(seer.scene(frame)))
             elif time.monotonic() - started_s > CAMERA_START_S:
                 parent.send(pickle.dumps(Scene(time.monotonic(), "none", frozenset(STREAMS))))
-        for message in outcome:
-            parent.send(pickle.dumps(message))
+        if capture.ended:
+            parent.send(pickle.dumps(capture.problem or ENDED))
     except ConnectionError:
         pass  # The parent has gone.
     os._exit(0)  # A hung camera call would block a normal exit.

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from assistive.errors import InputError
 from assistive.frame import STREAMS
-from assistive.live.seeing import ENDED, Job, see
+from assistive.live.job import ENDED, Job
 from assistive.scene.scene import Scene
 
 SILENT_AFTER_S = 0.25
@@ -70,7 +70,7 @@ class Supervisor:
         # Whole packets: a child that is stopped in mid-message cannot block the reader.
         self._socket, childs_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._child = multiprocessing.get_context("spawn").Process(
-            target=see, args=(self._job, childs_end), daemon=True
+            target=self._job.run, args=(childs_end,), daemon=True
         )
         self._child.start()
         childs_end.close()

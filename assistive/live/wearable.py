@@ -12,13 +12,15 @@ from pathlib import Path
 
 from assistive.cues.announcer import Announcer
 from assistive.errors import InputError
+from assistive.live.board import BoardWatch
 from assistive.live.buttons import Buttons, key_codes
 from assistive.live.choices import choices_path, save_choices, with_choices
+from assistive.live.earphones import Earphones
+from assistive.live.job import Job
 from assistive.live.notify import is_service, notify
-from assistive.live.seeing import Job
 from assistive.live.speaker import Speaker
 from assistive.live.supervisor import Supervisor
-from assistive.scene.scene import Scene
+from assistive.scene.scene import Scene, Trouble
 from assistive.settings import Button, Settings, Sound, read_settings
 from assistive.voice.bank import Voice, load_voice
 
@@ -26,8 +28,8 @@ TICK_S = 0.02
 WATCHDOG_EVERY_S = 1.0
 
 
-def run_wearable(settings_path: Path | None, source: Path | None, model: Path | None, *, loop: bool) -> None:
-    """Runs until SIGTERM or Ctrl-C, or until `source` ends."""
+def run_wearable(settings_path: Path | None, job: Job) -> None:
+    """Runs until SIGTERM or Ctrl-C, or until the job's recording ends."""
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
@@ -47,9 +49,11 @@ def run_wearable(settings_path: Path | None, source: Path | None, model: Path | 
         saver = stack.enter_context(ThreadPoolExecutor(1))  # A slow memory card must not delay a warning.
         speaker = stack.enter_context(closing(Speaker(voice)))
         stack.enter_context(closing(Buttons(key_codes(settings.buttons), presses.append)))
-        supervisor = stack.enter_context(closing(Supervisor(Job(settings.body, source, loop, model))))
+        supervisor = stack.enter_context(closing(Supervisor(replace(job, body=settings.body))))
+        earphones = stack.enter_context(closing(Earphones(settings.sound.earphones)))
+        board = stack.enter_context(closing(BoardWatch()))
         notify("READY=1")
-        scene, openings, fed_s = Scene(0.0, "none"), 0, 0.0
+        scene, hearing, fed_s = Scene(0.0, "none"), (0, False), 0.0
         while not stop.is_set() and not supervisor.ended:
             scene = supervisor.next_scene(TICK_S) or replace(scene, t_s=time.monotonic())
             while presses:
@@ -58,14 +62,16 @@ def run_wearable(settings_path: Path | None, source: Path | None, model: Path | 
                 if announcer.sound != before:
                     saver.submit(save, announcer.sound)
             if speaker.working:
-                if speaker.openings != openings:  # Nothing said before the sound came (back) was heard.
-                    openings = speaker.openings
+                heard, hearing = hearing, (speaker.openings, earphones.lost)
+                if hearing != heard:  # Nothing said before the sound came (back) was heard.
                     announcer.start_afresh()
                     if settings_ignored:
                         announcer.reply("settings_ignored")
-                for cue in announcer.announce(scene):
+                unheard = frozenset[Trouble](["earphones_lost"] if hearing[1] else [])
+                for cue in announcer.announce(replace(scene, troubles=scene.troubles | board.troubles | unheard)):
                     speaker.play(cue)
-            if scene.t_s - fed_s > WATCHDOG_EVERY_S:
+            # A missing camera or output is waited for. A restart cures only this process hanging.
+            if scene.t_s - fed_s > WATCHDOG_EVERY_S and not speaker.hung:
                 fed_s = scene.t_s
                 notify("WATCHDOG=1")
         if supervisor.ended:

@@ -15,7 +15,7 @@ from assistive.network.model import METADATA_KEY, Arrays, ModelInfo, Size
 def cpu_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(cv2.getNumberOfCPUs(), 4)  # It honours a container's limit.
+    options.intra_op_num_threads = min(cv2.getNumThreads(), 4)  # It honours a container's limit, and --jobs.
     # Threads that spin on after the network would take a core from geometry and sound.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 4

@@ -58,6 +58,10 @@ class Segmenter:
             except EngineError as error:
                 self._fall_back(error)
 
+    @property
+    def has_engine(self) -> bool:
+        return self.backend is not self._fallback
+
     def __call__(self, frame: Frame) -> Segments | None:
         """None if the model cannot work from the streams that `frame` has."""
         return self.segment(frame) if frame.rgb or "depth" in self.info.modes else None

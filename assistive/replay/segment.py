@@ -17,10 +17,10 @@ from assistive.frame import MODE_STREAMS, STREAMS, Frame, Picture, Stream
 from assistive.network.inputs import registered_depth_m
 from assistive.network.panoptic import Panoptic, full_size
 from assistive.network.segmenter import Segmenter
-from assistive.replay.output import prepare_folder
+from assistive.replay.folder import prepare_folder
 from assistive.replay.overlay import depth_picture, tinted
-from assistive.sources.folder import READERS, list_streams, read_camera
-from assistive.sources.opening import loose_photos, open_recording
+from assistive.sources.folder import READERS, is_recording_folder, list_streams, read_camera
+from assistive.sources.opening import loose_photos, only_recording, open_recording
 from assistive.sources.pictures import write_picture
 
 STREAM_WORDS = {"rgb": "colour", "depth": "depth"}
@@ -99,10 +99,11 @@ def _wanted(source: Path, mode: str | None, present: tuple[Stream, ...]) -> tupl
 
 
 def _jobs(source: Path, mode: str | None) -> list[Job] | Iterator[Job]:
+    source = only_recording(source)
     if photos := loose_photos(source):
         _wanted(source, mode, ("rgb",))
         jobs = [(path.name, partial(_read_files, None, {"rgb": path}, ("rgb",))) for path in photos]
-    elif source.is_dir():
+    elif source.is_dir() and is_recording_folder(source):
         listings = list_streams(source)
         streams = _wanted(source, mode, tuple(listings))
         jobs = [

@@ -1,12 +1,16 @@
 """The one message between perception and sound."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from assistive.frame import Mode, Stream
 from assistive.geometry.ground import Ground
 from assistive.geometry.sighting import Kind
 from assistive.scene.motion import Motion
 from assistive.scene.surroundings import Stuff
+
+# Of the worn device, and so never in a replay. Each is a row of the table of cues.
+Trouble = Literal["too_slow", "too_hot", "low_battery", "earphones_lost", "engine_lost", "recording_stopped"]
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,4 @@ class Scene:
     things: tuple[Thing, ...] = ()
     stuff: tuple[Stuff, ...] = ()
     network_lost: bool = False
+    troubles: frozenset[Trouble] = frozenset()

@@ -4,20 +4,21 @@ The SDK's pipeline loses and repeats frames in playback. Each stream is therefor
 copy of the device, through a sensor callback, and the streams are joined by their timestamps.
 """
 
+import heapq
+import itertools
 import queue
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from assistive.errors import InputError
-from assistive.frame import STREAMS, Camera, Frame
+from assistive.frame import STREAMS, Camera
 from assistive.sources import realsense
-from assistive.sources.recording import Recording, Shot, joined
+from assistive.sources.recording import Recording, Shot
 
 Sample = tuple[float, np.ndarray]
 
@@ -39,10 +40,10 @@ def open_bag(path: Path) -> Recording:
         depth_scale_m = found["depth"][0].get_option(units)
     camera = realsense.describe_camera(profiles, depth_scale_m)
     duration_s = device.as_playback().get_duration().total_seconds()
-    return Recording(camera, lambda: _frames(path, camera, "accel" in found, duration_s), duration_s)
+    return Recording(path, camera, duration_s, lambda: [_shots(path, camera, "accel" in found, duration_s)])
 
 
-def _frames(path: Path, camera: Camera, has_imu: bool, duration_s: float) -> Generator[Frame, None, None]:
+def _shots(path: Path, camera: Camera, has_imu: bool, duration_s: float) -> Generator[Shot, None, None]:
     with ExitStack() as stack:
         names = [*camera.streams, *["accel"] * has_imu]
         played = {name: stack.enter_context(closing(_play(path, name))) for name in names}
@@ -51,23 +52,17 @@ def _frames(path: Path, camera: Camera, has_imu: bool, duration_s: float) -> Gen
             raise InputError(f"{path}: the recording has no frames")
         start_s = min(first[0] for name, first in firsts.items() if name != "accel")
 
-        def timed(name: str) -> Iterator[Sample]:
-            if first := firsts.get(name):
-                # Streams may be stamped by different clocks; they are then taken to start together.
-                origin_s = start_s if abs(first[0] - start_s) < duration_s + 1 else first[0]
-                yield first[0] - origin_s, first[1]
-                yield from ((t_s - origin_s, data) for t_s, data in played[name])
+        def timed(name: Any) -> Iterator[tuple[float, Any, np.ndarray]]:
+            # Streams may be stamped by different clocks; they are then taken to start together.
+            origin_s = start_s if abs(firsts[name][0] - start_s) < duration_s + 1 else firsts[name][0]
+            return ((t_s - origin_s, name, data) for t_s, data in itertools.chain([firsts[name]], played[name]))
 
-        def shots(stream: Any) -> Iterator[Shot]:
-            return (Shot(t_s, stream, pixels.view) for t_s, pixels in timed(stream))
-
-        gravity, readings = realsense.Gravity(), timed("accel")
-        reading = next(readings, None)
-        for frame in joined(map(shots, camera.streams), camera, path):
-            while reading and reading[0] <= frame.t_s:
-                gravity.add(*reading)
-                reading = next(readings, None)
-            yield replace(frame, up=gravity.up(frame.t_s))
+        gravity = realsense.Gravity()
+        for t_s, name, data in heapq.merge(*map(timed, firsts), key=lambda sample: sample[0]):
+            if name == "accel":
+                gravity.add(t_s, data)
+            else:
+                yield Shot(t_s, name, data.view, gravity.up(t_s))
 
 
 def _load(path: Path) -> Any:

@@ -1,7 +1,7 @@
 """Recording folders, folders of photos and single photos."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from pydantic import Field, PositiveFloat
 from assistive.errors import InputError
 from assistive.frame import STREAMS, Camera, Lens, Stream
 from assistive.sources.pictures import natural_order, pictures_in, read_depth, read_rgb
-from assistive.sources.recording import Recording, Shot, joined, usual_period_s
+from assistive.sources.recording import Recording, Shot, usual_period_s
+from assistive.text_file import read_lines
 from assistive.yaml_file import Strict, read_yaml
 
 UNLISTED_PERIOD_S = 1 / 30
@@ -47,17 +48,19 @@ def is_recording_folder(folder: Path) -> bool:
 
 
 def open_folder(folder: Path) -> Recording:
-    listings = list_streams(folder)
+    torn_lines: list[str] = []
+    listings = list_streams(folder, torn_lines)
     timed = {stream: listing for stream, listing in listings.items() if listing[0][0] < listing[-1][0]} or listings
     periods_s = {stream: usual_period_s([t_s for t_s, _ in listing], folder) for stream, listing in timed.items()}
     shapes = {stream: READERS[stream](listing[0][1]).shape for stream, listing in listings.items()}
     camera = read_camera(folder, shapes).with_periods(periods_s)
 
-    def shots(stream: Stream) -> list[Shot]:
-        return [Shot(t_s, stream, partial(_read_like, path, stream, shapes[stream])) for t_s, path in listings[stream]]
+    def shots(stream: Stream) -> Iterator[Shot]:
+        return (Shot(t_s, stream, partial(_read_like, path, stream, shapes[stream])) for t_s, path in listings[stream])
 
     times_s = [t_s for listing in listings.values() for t_s in (listing[0][0], listing[-1][0])]
-    return Recording(camera, lambda: joined(map(shots, listings), camera, folder), max(times_s) - min(times_s))
+    duration_s, cut_off = max(times_s) - min(times_s), next(iter(torn_lines), None)
+    return Recording(folder, camera, duration_s, lambda: list(map(shots, listings)), cut_off)
 
 
 def open_photos(paths: list[Path]) -> Recording:
@@ -70,12 +73,15 @@ def open_photos(paths: list[Path]) -> Recording:
         return cv2.resize(read_rgb(path), (width, height), interpolation=cv2.INTER_AREA)
 
     shots = [Shot(index * UNLISTED_PERIOD_S, "rgb", partial(read, path)) for index, path in enumerate(paths)]
-    return Recording(camera, lambda: joined([shots], camera, paths[0].parent), shots[-1].t_s)
+    return Recording(paths[0].parent, camera, shots[-1].t_s, lambda: [iter(shots)])
 
 
-def list_streams(folder: Path) -> dict[Stream, Listing]:
-    """The time and file of every picture, for each stream that has any."""
-    listed = {s: _read_list(folder / f"{s}.txt") for s in STREAMS if (folder / f"{s}.txt").is_file()}
+def list_streams(folder: Path, torn_lines: list[str] | None = None) -> dict[Stream, Listing]:
+    """The time and file of every picture, for each stream that has any.
+
+    A list's unfinished last line is noted in `torn_lines` if that is given, and is otherwise an error.
+    """
+    listed = {s: _read_list(folder / f"{s}.txt", torn_lines) for s in STREAMS if (folder / f"{s}.txt").is_file()}
     files = {s: pictures_in(folder / s) for s in STREAMS if s not in listed and (folder / s).is_dir()}
     stems = sorted({path.stem for paths in files.values() for path in paths}, key=natural_order)
     times_s = {stem: index * UNLISTED_PERIOD_S for index, stem in enumerate(stems)}
@@ -120,22 +126,20 @@ def _read_like(path: Path, stream: Stream, shape: tuple[int, ...]) -> np.ndarray
     return pixels
 
 
-def _read_list(path: Path) -> Listing:
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    listing = []
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line or line.startswith("#"):
-            continue
+def _read_list(path: Path, torn_lines: list[str] | None) -> Listing:
+    lines = read_lines(path)
+    listing: Listing = []
+    for number, line in lines:
         try:
             seconds, name = line.split(maxsplit=1)
-            if not math.isfinite(float(seconds)):
+            if not math.isfinite(float(seconds)) or "\0" in name:
                 raise ValueError(seconds)
         except ValueError:
-            raise InputError(f"{path}, line {number}: expected 'seconds path', found {line[:60]!r}") from None
-        listing.append((float(seconds), path.parent / name.replace("\\", "/")))
+            if torn_lines is None or not listing or number < lines[-1][0] or path.read_bytes().endswith(b"\n"):
+                raise InputError(f"{path}, line {number}: expected 'seconds path', found {line[:60]!r}") from None
+            torn_lines.append(f"{path.name} ends in the middle of line {number}")
+        else:
+            listing.append((float(seconds), path.parent / name.replace("\\", "/")))
     if not listing and path.with_suffix("").is_dir() and pictures_in(path.with_suffix("")):
         raise InputError(f"{path}: the list is empty, though {path.stem}/ has pictures")
     return sorted(listing, key=lambda entry: entry[0])

@@ -10,7 +10,7 @@ import numpy as np
 
 from assistive.errors import InputError
 from assistive.frame import Camera, Lens
-from assistive.sources.recording import Recording, Shot, joined
+from assistive.sources.recording import Recording, Shot
 
 
 def open_video(path: Path) -> Recording:
@@ -29,7 +29,7 @@ def open_video(path: Path) -> Recording:
         height, width = first.read().shape[:2]
     lens = Lens.assumed(width, height)
     camera = Camera(lens, lens, streams=("rgb",), period_s=float(1 / rate))
-    return Recording(camera, lambda: joined([_shots(path, camera.period_s)], camera, path), duration_s)
+    return Recording(path, camera, duration_s, lambda: [_shots(path, camera.period_s)])
 
 
 def _open(path: Path) -> av.container.InputContainer:

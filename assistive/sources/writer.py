@@ -1,5 +1,6 @@
 """Writes a recording folder. Every line of its lists names a finished file, so it survives a kill."""
 
+import math
 from pathlib import Path
 
 import yaml
@@ -15,7 +16,9 @@ class FolderWriter:
     def __init__(self, folder: Path, camera: Camera) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder}: already holds something; name a new or empty folder")
-        self._folder, self._count = folder, 0
+        self.camera, self._folder, self._count = camera, folder, 0
+        self._newest_s = dict.fromkeys(STREAMS, -math.inf)
+        self._changed = [folder / "camera.yaml", folder.parent]
         for stream in camera.streams:
             (folder / stream).mkdir(parents=True)
         about = {"depth_scale_m": camera.depth_scale_m, "depth": _intrinsics(camera.depth),
@@ -26,12 +29,19 @@ class FolderWriter:
         """Returns the stem of the frame's files."""
         stem, self._count = f"{self._count:06d}", self._count + 1
         for stream, picture in zip(STREAMS, (frame.rgb, frame.depth), strict=True):
-            if picture:
+            if picture and picture.t_s > self._newest_s[stream]:
+                self._newest_s[stream] = picture.t_s
                 name = f"{stream}/{stem}{SUFFIXES[stream]}"
                 write_picture(self._folder / name, picture.pixels)
                 with (self._folder / f"{stream}.txt").open("a") as listing:
                     listing.write(f"{picture.t_s:.6f} {name}\n")
+                self._changed.append(self._folder / name)
         return stem
+
+    def take_changed(self) -> list[Path]:
+        """What must reach the disk for the frames since the last call to survive a power cut, lists last."""
+        changed, self._changed = self._changed, []
+        return [*changed, *(self._folder / name for name in (*STREAMS, "rgb.txt", "depth.txt", "."))]
 
 
 def _intrinsics(lens: Lens) -> dict[str, float]:

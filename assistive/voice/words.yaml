@@ -80,6 +80,15 @@ depth_back: depth restored
 camera_back: camera restored
 network_lost: recognition lost
 network_back: recognition restored
+earphones_lost: earphones lost
+too_slow: running too slowly
+too_hot: too hot
+low_battery: battery low
+engine_lost: using backup mode
+recording_stopped: recording stopped
+speed_back: speed restored
+cool_again: cooled down
+power_back: power restored
 settings_ignored: settings ignored
 cannot_see: cannot see ahead
 ground_unknown: cannot see the ground

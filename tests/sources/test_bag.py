@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from assistive.errors import InputError
 from assistive.sources.opening import open_recording
 from assistive.sources.realsense import Gravity
-from realsense_recording import record
+from realsense_recording import SoftwareCamera, record
 
 
 def test_every_frame_arrives_when_one_stream_freezes_and_then_ends(tmp_path):
@@ -35,3 +36,20 @@ def test_gravity_is_smoothed_and_goes_stale():
         gravity.add(tick / 60, np.array([0, -9.8, 2 * np.sin(tick / 60 * 4 * np.pi)]))
     assert gravity.up(200 / 60) == pytest.approx([0, -1, 0], abs=0.04)
     assert gravity.up(10) is None
+
+
+def test_yuyv_colour_beside_infrared_and_no_depth(tmp_path):
+    yuyv = np.tile(np.array([[82, 90], [82, 240]], np.uint8), (48, 32, 1))  # Red.
+    pictures = {"color": [(n, yuyv) for n in (1, 2, 3)], "infrared": [(n, yuyv[..., 0].copy()) for n in (1, 2, 3)]}
+    SoftwareCamera({"color": "yuyv", "infrared": "y8"}).record(tmp_path / "walk.db3", pictures)
+    frames = list(open_recording(tmp_path / "walk.db3").frames())
+    assert len(frames) == 3 and frames[0].camera.streams == ("rgb",)
+    assert frames[0].rgb.pixels[0, 0].tolist() == pytest.approx([255, 0, 0], abs=3)
+
+
+def test_a_real_bag_that_is_cut_off_gives_its_first_pictures(shared_data, tmp_path):
+    whole, frames = shared_data / "walks/d435_wall.bag", []
+    (tmp_path / "cut.bag").write_bytes(whole.read_bytes()[:-100_000])
+    with pytest.raises(InputError, match="cut off"):
+        frames.extend(open_recording(tmp_path / "cut.bag").frames())
+    assert np.array_equal(frames[0].depth.pixels, next(open_recording(whole).frames()).depth.pixels)

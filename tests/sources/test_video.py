@@ -1,3 +1,4 @@
+import struct
 from fractions import Fraction
 
 import av
@@ -37,3 +38,13 @@ def test_a_cut_video_gives_its_start_and_then_says_so(tmp_path):
     with pytest.raises(InputError, match=r"cut off|damaged"):
         frames.extend(open_recording(path).frames())
     assert 30 < len(frames) < 100
+
+
+def test_a_phones_rotated_video_comes_upright(tmp_path):
+    write_video(tmp_path / "walk.mp4", [0, 40, 80])
+    data = bytearray((tmp_path / "walk.mp4").read_bytes())
+    matrix_at = data.index(b"tkhd") + 44
+    data[matrix_at : matrix_at + 20] = struct.pack(">5i", 0, 65536, 0, -65536, 0)  # A quarter turn clockwise.
+    (tmp_path / "turned.MOV").write_bytes(data)
+    plain, turned = (next(open_recording(tmp_path / name).frames()) for name in ("walk.mp4", "turned.MOV"))
+    assert np.array_equal(turned.rgb.pixels, np.rot90(plain.rgb.pixels, -1)) and turned.camera.color.height == 64

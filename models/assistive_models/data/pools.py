@@ -53,4 +53,4 @@ def photo_pools(photos: list[Photo], read: Callable[[Photo], Example], input_siz
 def draw(pools: list[Pool], rng: np.random.Generator) -> tuple[Pool, Example]:
     shares = np.array([pool.share for pool in pools])
     pool = pools[rng.choice(len(pools), p=shares / shares.sum())]
-    return pool, pool.examples[rng.integers(len(pool.examples))]()
+    return pool, pool.examples[int(rng.integers(len(pool.examples)))]()

@@ -115,9 +115,8 @@ def class_precision(photos: list[Photo], predict: Predictor) -> dict[str, float]
             table[:, columns] = table[:, columns].max(1, keepdims=True, initial=0)
         predicted = predict(photo.key, rgb, real_depth_m(photo, rgb.shape)).class_ids
         counts = joint_counts(photo.labels(rgb.shape)[0], predicted, table.shape)
-        specific = ((table == 1).sum(1, keepdims=True) <= MOST_CLASSES_OF_A_SPECIFIC_LABEL) & (table < 1).any(1)[
-            :, None
-        ]
+        expected_count = (table == 1).sum(1, keepdims=True)
+        specific = expected_count <= min(MOST_CLASSES_OF_A_SPECIFIC_LABEL, len(classes) - 1)
         confirmed += (counts * ((table == 1) & specific)).sum(0)
         refuted += (counts * ((table == 0) & ~(is_thing & photo.about.paints_over_things))).sum(0)
     judged = confirmed + refuted

@@ -31,6 +31,10 @@ class WearableCourse(Course):
         super().__init__()
         self.network, self._batches = network, batches
         self.to_teacher = nn.Conv2d(CONTEXT_CHANNELS, CONTEXT_CHANNELS, 1)
+        # The encoder's first layers and its depthwise filters are left as they are. That saves a third of each step.
+        for name, parameter in network.encoder.named_parameters():
+            if name.startswith(("conv_stem", "bn1", "blocks.0")) or (parameter.ndim == 4 and parameter.shape[1] == 1):
+                parameter.requires_grad = False
 
     def batch(self, step: int, count: int, rng: np.random.Generator) -> Batch:
         return self._batches(step, count, rng)

@@ -1,0 +1,1 @@
+"""Times the step on this device."""
