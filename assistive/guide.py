@@ -4,6 +4,7 @@ Live, its two halves run in separate processes, so that the announcer outlives a
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from assistive.cues.announcer import Announcer
@@ -30,13 +31,16 @@ class Step:
 
 class Perceiver:
     def __init__(self, body: Body, network: Network | None) -> None:
-        self._network = network
+        self._network, self._beside = network, ThreadPoolExecutor(1)
         self._health, self._perception = HealthMonitor(), Perception(body)
 
     def perceive(self, frame: Frame) -> Step:
         health = self._health.judge(frame)
-        segments = self._network(health.frame) if self._network and health.mode != "none" else None
-        return Step(health.frame, segments, self._perception.scene(health, segments))
+        if self._network is None or health.mode == "none":
+            return Step(health.frame, None, self._perception.scene(health, lambda: None))
+        segments = self._beside.submit(self._network, health.frame)
+        scene = self._perception.scene(health, segments.result)
+        return Step(health.frame, segments.result(), scene)
 
 
 class Guide:

@@ -43,11 +43,11 @@ def time_walk(frames: list[Frame], segmenter: Segmenter | None, watch: Stopwatch
         outputs = watch.timed(NETWORK, segmenter.backend.run)(inputs)
         return watch.timed("grouping", segmenter.grouped)(frame, inputs, outputs)
 
-    inner = Stopwatch()
-    guide = Guide(Settings(), load_voice(), segmenter and inner.timed(NETWORK, network))
+    guide = Guide(Settings(), load_voice(), segmenter and network)
     for frame in frames:
+        started_s = time.thread_time()  # The network runs beside this thread, whose wait for it is not counted.
         watch.timed(STEP, guide.step)(frame)
-        watch.times_ms[REST].append(watch.times_ms[STEP][-1] - sum(inner.times_ms.pop(NETWORK, ())))
+        watch.times_ms[REST].append(1000 * (time.thread_time() - started_s))
         watch.peak_bytes = max(watch.peak_bytes, psutil.Process().memory_info().rss)
 
 

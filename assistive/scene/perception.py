@@ -1,5 +1,7 @@
 """From a frame and its segments to the scene. Geometry warns, and the network names."""
 
+from collections.abc import Callable
+
 from assistive.geometry.cloud import thinned_cloud
 from assistive.geometry.corridor import Corridor, read_corridor
 from assistive.geometry.ground import GroundTracker
@@ -25,14 +27,17 @@ class Perception:
         self._survey: Survey | None = None
         self._corridor = Corridor([], False)
 
-    def scene(self, health: Health, segments: Segments | None) -> Scene:
+    def scene(self, health: Health, wait_for_segments: Callable[[], Segments | None]) -> Scene:
+        """All that needs no segments is done first, while the network runs."""
         frame, t_s = health.frame, health.frame.t_s
         survey = self._read_depth(health)
         has_depth = self._survey is not None
         pose = self._ground.ground.pose if has_depth else self._ground.usual_pose
         motion = self._motion.update(frame, survey, pose, *self._tracker.closing_speeds_m_s(t_s))
-
         sightings = self._corridor.sightings if survey else []
+        level_for_m = self._surface.level_for_m(self._survey) if self._survey else None
+
+        segments = wait_for_segments()
         if segments and (t_s - segments.t_s > SEGMENTS_STALE_AFTER_S or health.mode == "none"):
             segments = None
         surroundings = Surroundings(segments, pose, frame.camera) if segments else None
@@ -46,7 +51,7 @@ class Perception:
         return Scene(
             t_s, health.mode, health.told_lost, self._ground.ground if has_depth else None, motion,
             self._corridor.cannot_see, self._surface.surface,
-            None if self._corridor.cannot_see else self._surface.free_path_deg(self._survey),
+            None if self._corridor.cannot_see else self._surface.free_path_deg(level_for_m),
             hazards_of(self._tracker.tracks, t_s, motion, self._body), things_of(self._tracker.tracks, t_s),
             tuple(surroundings.stuff()) if surroundings else (),
         )  # fmt: skip

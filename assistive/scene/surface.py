@@ -81,9 +81,9 @@ class SurfaceReader:
         ahead_m, clipped = float(DISTANCES_M[starts[0]]) - 0.1, bool(starts[0] == visible.argmax())
         return [Sighting("road", ahead_m, -self._half_m, self._half_m, clipped=clipped, estimated=estimated)]
 
-    def free_path_deg(self, survey: Survey | None) -> float | None:
+    def free_path_deg(self, level_for_m: np.ndarray | None) -> float | None:
         """The straightest bearing that is free for longest. Where colour is in use, it stays on a footway."""
-        if survey is None and self._ground_shares is None:
+        if level_for_m is None and self._ground_shares is None:
             return None
         free_m = np.full(len(BEARINGS_DEG), self._range_m)
         if self._ground_shares is not None:
@@ -93,14 +93,14 @@ class SurfaceReader:
             good_rows = np.cumsum(self._in_view[..., 1:-1].all(-1) & (np.cumsum(bad, -1) == 0), -1)
             reach_m = np.where(good_rows[:, -1] >= 3, DISTANCES_M[good_rows.argmax(-1)], 0)
             free_m = np.minimum(free_m, reach_m)
-        if survey is not None:
-            free_m = np.minimum(free_m, self._level_for_m(survey))
+        if level_for_m is not None:
+            free_m = np.minimum(free_m, level_for_m)
         merit = free_m - 0.02 * np.abs(BEARINGS_DEG) + 0.25 * (np.arange(len(free_m)) == self._bearing_index)
         self._bearing_index = int(np.where(free_m >= min(FREE_PATH_LEAST_M, self._range_m), merit, -9).argmax())
         enough = free_m[self._bearing_index] >= min(FREE_PATH_LEAST_M, self._range_m)
         return float(BEARINGS_DEG[self._bearing_index]) if enough else None
 
-    def _level_for_m(self, survey: Survey) -> np.ndarray:
+    def level_for_m(self, survey: Survey) -> np.ndarray:
         """For each bearing, how far the ground runs with nothing on it and no drop."""
         right_m, ahead_m, height_m = survey.points_m[:, ::3]
         solid, limit_m = survey.solid[::3], 0.08 + 0.03 * ahead_m

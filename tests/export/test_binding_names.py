@@ -31,9 +31,20 @@ def names_in(module, folder):
 @pytest.mark.parametrize("wheel", WHEELS, ids=lambda wheel: wheel.name.split("-")[1])
 def test_the_real_bindings_have_every_name(wheel, tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path)
-    # The bindings load without TensorRT itself if empty libraries take its place.
-    for library in set(re.findall(rb"libnv\w+\.so\.\d+", (tmp_path / "tensorrt_bindings/tensorrt.so").read_bytes())):
-        subprocess.run(["cc", "-shared", "-x", "c", os.devnull, "-o", tmp_path / library.decode()], check=True)
+    # The bindings load without TensorRT itself, if libraries that give only its version take its place.
+    major, minor, patch = map(int, wheel.name.split("-")[1].split(".")[:3])
+    binary = (tmp_path / "tensorrt_bindings/tensorrt.so").read_bytes()
+    functions = {
+        name.decode()
+        for name in re.findall(
+            rb"\0(get(?:Nv|InferLib|Logger|\w*PluginReg)\w*|(?:create|init)\w+(?:INTERNAL|Plugins))(?=\0)", binary
+        )
+    }
+    source = "".join(f"int {name}() {{ return {major * 10000 + minor * 100 + patch}; }}" for name in functions)
+    for library in set(re.findall(rb"libnv\w+\.so\.\d+", binary)):
+        subprocess.run(
+            ["cc", "-shared", "-x", "c", "-", "-o", tmp_path / library.decode()], input=source.encode(), check=True
+        )
     real, ours = names_in("tensorrt_bindings", tmp_path), names_in("tensorrt", ROOT / "tests/fake_gpu")
     used = {name: members for name, members in ours.items() if name[0].isupper() or name == "nptype"}
     enum_members = {member for name in used for member in dir(int)}

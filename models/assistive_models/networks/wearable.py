@@ -99,9 +99,13 @@ class WearableNetwork(nn.Module):
         middle = self.at_8(doubled(self.narrow_16(context)) + self.skip_8(at_8))
         fine = self.at_4(doubled(self.narrow_8(middle)) + self.skip_4(at_4))
         instances = self.instances_8(doubled(self.instances_16(context)) + middle)
-        output = (doubled(torch.cat([self.classes_8(middle), instances], 1)) + self.sharpen(fine)).float()
-        edge_distances = (output[:, -4:] + 2).clamp(max=6).exp()
-        return Heads(output[:, :-5], output[:, -5:-4], edge_distances, context)
+        # Kept apart, each stays in the layout in which ONNX Runtime enlarges it quickly.
+        weights, biases = ((values[:-5], values[-5:]) for values in self.sharpen.parameters())
+        classes, instances = (
+            (doubled(coarse) + functional.conv2d(fine, weight, bias)).float()
+            for coarse, weight, bias in zip((self.classes_8(middle), instances), weights, biases, strict=True)
+        )
+        return Heads(classes, instances[:, :1], (instances[:, 1:] + 2).clamp(max=6).exp(), context)
 
     def outputs(self, rgb: Tensor, depth_m: Tensor, streams: Tensor) -> dict[str, Tensor]:
         heads = self(rgb, depth_m, streams)
