@@ -5,6 +5,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from assistive.errors import InputError
+
 CHECK_EVERY_S = 0.2
 NOWHERE = "auto_null"  # What a server with no output plays into.
 BLUETOOTH = "bluez"
@@ -21,17 +23,20 @@ class Earphones:
         self.sink: Any = None
         self._wanted, self._known = wanted or os.environ.get("ASSISTIVE_EARPHONES"), ""
         self._closing = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
+        try:
+            import pulsectl
+        except ImportError as error:
+            raise InputError(
+                "live sound needs pulsectl; in the project's folder, run: pip install '.[device]'"
+            ) from error
+        except OSError:  # No libpulse, and so no server.
+            return
+        threading.Thread(target=self._watch, args=(pulsectl,), daemon=True).start()
 
     def close(self) -> None:
         self._closing.set()
 
-    def _watch(self) -> None:
-        try:
-            import pulsectl
-        except OSError:  # No libpulse, and so no server.
-            return
-
+    def _watch(self, pulsectl: Any) -> None:
         while not self._closing.wait(CHECK_EVERY_S):
             with suppress(pulsectl.PulseError, pulsectl.PulseDisconnected), pulsectl.Pulse("assistive") as server:
                 while not self._closing.wait(CHECK_EVERY_S):

@@ -12,7 +12,7 @@ from assistive.network.segmenter import Segments
 LOST_AFTER_S = 0.2
 BACK_AFTER_S = 1.0  # Of prompt answers, so that a network that is merely slow does not chatter.
 START_WITHIN_S = 3.0
-FIRST_RELOAD_S = 2.0
+FIRST_RELOAD_S, LONGEST_RELOAD_S = 2.0, 30.0
 MOST_THREADS = 4  # A hung thread cannot be stopped, only left behind.
 
 
@@ -35,8 +35,9 @@ class NetworkThread:
             self._due_s = frame.t_s + (LOST_AFTER_S if self._answered else START_WITHIN_S)
         elif frame.t_s > due_s:
             self._late_s = frame.t_s
-            if frame.t_s > due_s + self._reload_after_s:
-                self._reload_after_s *= 2
+            # An engine can take many seconds to load, and that is no failure.
+            if frame.t_s > due_s + (LONGEST_RELOAD_S if self._loading else self._reload_after_s):
+                self._due_s, self._reload_after_s = frame.t_s, min(2 * self._reload_after_s, LONGEST_RELOAD_S)
                 self._start(after_failure=True)
         self._wanted.set()
         return self._segments
@@ -47,22 +48,26 @@ class NetworkThread:
     def _start(self, *, after_failure: bool) -> None:
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if len(self._threads) < MOST_THREADS:
-            self._wanted = threading.Event()
+            self._wanted, self._loading = threading.Event(), True
             self._threads.append(threading.Thread(target=self._work, args=(self._wanted, after_failure), daemon=True))
             self._threads[-1].start()
 
     def _work(self, wanted: threading.Event, after_failure: bool) -> None:
-        network, failing = None, False
+        """Whatever goes wrong here, depth warnings go on and the wearer is told."""
+        try:
+            network, failing = self._load(after_failure), False
+        except Exception:
+            logging.exception("the network did not load")
+            return
+        finally:
+            self._loading = False
         while wanted is self._wanted:
-            try:
-                network = network or self._load(after_failure)
-                if wanted.wait(1) and self._frame:
-                    wanted.clear()
+            if wanted.wait(1) and self._frame:
+                wanted.clear()
+                try:
                     self._segments = network(self._frame)
                     self._due_s, self._answered, self._reload_after_s, failing = None, True, FIRST_RELOAD_S, False
-            except Exception:  # Whatever it is, depth warnings go on and the wearer is told.
-                if not failing:
-                    logging.exception("the network failed")
-                failing = True
-                if network is None:
-                    return
+                except Exception:
+                    if not failing:
+                        logging.exception("the network failed")
+                    failing = True

@@ -72,7 +72,7 @@ class Recorder:
                     writer = FolderWriter(self.folders[-1], frame.camera)
                 writer.write(frame)
                 if frame.t_s - flushed_s > FLUSH_EVERY_S:
-                    flushed_s = frame.t_s
+                    flushed_s = frame.t_s  # A card that fails to flush fails the next write too, which is told.
                     flusher.map(flush_to_disk, writer.take_changed())
             flusher.map(flush_to_disk, writer.take_changed() if writer else ())
 

@@ -13,12 +13,13 @@ from assistive.live.capture import Capture
 from assistive.live.job import ENDED, Job
 from assistive.live.network_thread import NetworkThread
 from assistive.live.recorder import Recorder
+from assistive.network.engines import engine_expected
+from assistive.network.model import SHIPPED_MODEL
 from assistive.network.segmenter import Segmenter
 from assistive.scene.scene import Scene, Trouble
 
 CAPTURE_HUNG_AFTER_S = 25.0
 CAMERA_START_S = 3.0
-# Ten frames a second is a step of the walk every five frames.
 SLOW_STEP_S, BRISK_STEP_S, PACE_SMOOTHING = 0.1, 0.07, 0.05
 
 
@@ -45,9 +46,13 @@ class Seer:
         present = frozenset(name for name, value in troubles.items() if value)
         return replace(scene, network_lost=self._network.is_lost(frame.t_s), troubles=present)
 
+    def close(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+
     def _load(self, after_failure: bool) -> Segmenter:
         """After a failure the GPU is left alone, since it may be what hung."""
-        self._engine_given_up |= bool(self._segmenter and self._segmenter.has_engine)
+        self._engine_given_up = after_failure and engine_expected(self._model or SHIPPED_MODEL)
         self._segmenter = Segmenter(self._model, use_engine=not after_failure)
         return self._segmenter
 
@@ -62,6 +67,7 @@ def see(job: Job, parent: socket.socket) -> None:
             elif time.monotonic() - started_s > CAMERA_START_S:
                 parent.send(pickle.dumps(Scene(time.monotonic(), "none", frozenset(STREAMS))))
         if capture.ended:
+            seer.close()
             parent.send(pickle.dumps(capture.problem or ENDED))
     except ConnectionError:
         pass  # The parent has gone.

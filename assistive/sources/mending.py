@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rosbags.rosbag1 import Writer
-from rosbags.rosbag1.reader import Header, RecordType, decompressors, normalize_msgtype
+from rosbags.rosbag1.reader import Header, ReaderError, RecordType, decompressors, normalize_msgtype
 
 from assistive.errors import InputError
 
@@ -27,7 +27,9 @@ def is_cut_off(path: Path) -> bool:
         if magic != BAG_MAGIC:
             return False
         header = next(_bag_records(file), (None,))[0]
-        if header is None or not 0 < header.get_uint64("index_pos") <= size:
+        if header is None or not header.keys() >= {"index_pos", "conn_count", "chunk_count"}:
+            return True
+        if not 0 < header.get_uint64("index_pos") <= size:
             return True
         file.seek(header.get_uint64("index_pos"))
         return sum(1 for _ in _bag_records(file)) < header.get_uint32("conn_count") + header.get_uint32("chunk_count")
@@ -49,7 +51,7 @@ def _read(file: BinaryIO, length_format: str) -> bytes:
 
 
 def _bag_records(file: BinaryIO) -> Iterator[tuple[Header, bytes]]:
-    with suppress(struct.error):
+    with suppress(struct.error, ReaderError, UnicodeDecodeError):
         while fields := _read(file, "<I"):
             yield Header.read(io.BytesIO(struct.pack("<I", len(fields)) + fields)), _read(file, "<I")
 
@@ -57,7 +59,8 @@ def _bag_records(file: BinaryIO) -> Iterator[tuple[Header, bytes]]:
 def _mend_bag(file: BinaryIO, copy: Path) -> bool:
     file.seek(len(BAG_MAGIC))
     connections = {}
-    with Writer(copy) as writer:
+    # Past a chunk that cannot be unpacked, nothing is trusted.
+    with Writer(copy) as writer, suppress(ReaderError, RuntimeError, KeyError, ValueError):
         for chunk, packed in _bag_records(file):
             if chunk.get_uint8("op") != RecordType.CHUNK:
                 continue

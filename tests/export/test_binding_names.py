@@ -11,7 +11,7 @@ import pytest
 
 from helpers import ROOT
 
-WHEELS = sorted((ROOT / ".cache/bindings").glob("*.whl"))  # scripts/test downloads them.
+WHEELS = sorted((ROOT / ".cache/bindings").glob("*.whl"))  # .ci/run downloads them.
 LIST_NAMES = """
 import importlib, json, os, sys
 sys.setdlopenflags(os.RTLD_LAZY)
