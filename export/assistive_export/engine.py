@@ -16,7 +16,7 @@ from assistive.network.onnx_backend import OnnxBackend, cpu_session
 from assistive.network.tensorrt_backend import TensorRtBackend, gpu
 from assistive_export.frames import by_mode, sample_frames
 from assistive_export.graphs import for_camera, to_fp16
-from assistive_export.int8 import to_tensorrt_int8
+from assistive_export.mixed_precision import to_mixed_int8
 
 CAMERA_SIZES = ((848, 480), (640, 480))  # The two shapes of a RealSense's modes.
 LEAST_AGREEMENT = {"fp32": 0.99, "fp16": 0.99, "int8": 0.97}
@@ -59,7 +59,7 @@ def targets(model_path: Path, recordings: Sequence[Path]) -> list[Target]:
 
 def graph_in(target: Target, precision: str) -> onnx.ModelProto:
     if precision == "int8":  # Calibrated on every other frame, so that the check also sees others.
-        return to_tensorrt_int8(target.exact, [x for inputs in target.inputs_by_mode.values() for x in inputs[::2]])
+        return to_mixed_int8(target.exact, [x for inputs in target.inputs_by_mode.values() for x in inputs[::2]])
     return to_fp16(target.exact) if precision == "fp16" else target.exact
 
 

@@ -27,15 +27,17 @@ def trunk(model: onnx.ModelProto) -> list[onnx.NodeProto]:
     """The convolutions and what joins them, which bear low precision.
 
     Normalisation before them, attention between them, and the last convolutions with all after them do not.
+    What is already in 8 bits is left out.
     """
     before_a_convolution: set[str] = set()
     for node in reversed(model.graph.node):
         if node.op_type == "Conv" or (node.op_type != "Shape" and before_a_convolution.intersection(node.output)):
             before_a_convolution.update(node.input)
     nodes, made = [], set[str]()
+    rounded = {node.output[0] for node in model.graph.node if node.op_type == "DequantizeLinear"}
     for node in model.graph.node:
         joined = node.op_type == "Conv" or (node.op_type in TRUNK_OPERATORS and made.intersection(node.input))
-        if joined and node.output[0] in before_a_convolution:
+        if joined and node.output[0] in before_a_convolution and not rounded.intersection(node.input):
             nodes.append(node)
             made.update(node.output)
     return nodes
@@ -82,6 +84,7 @@ def _constants_folded(model: onnx.ModelProto) -> onnx.ModelProto:
 def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
     """The trunk in half precision. TensorRT 11 takes each operator's precision from the graph."""
     model = copied(model)
+    model.graph.ClearField("value_info")
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
     in_trunk = {node.output[0] for node in trunk(model)}
     nodes, recast = [], set()
@@ -104,7 +107,17 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
         node.input[:count] = [as_type(name, node.output[0] in in_trunk) for name in node.input[:count]]
         nodes.append(node)
     _set_nodes(model, nodes)
-    used = {name for node in nodes for name in node.input}
+    return pruned(model)
+
+
+def pruned(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Removes, in place, what no output depends on."""
+    used, nodes = {output.name for output in model.graph.output}, []
+    for node in reversed(model.graph.node):
+        if used.intersection(node.output):
+            nodes.append(node)
+            used.update(node.input)
+    _set_nodes(model, nodes[::-1])
     for tensor in [tensor for tensor in model.graph.initializer if tensor.name not in used]:
         model.graph.initializer.remove(tensor)
     return model

@@ -98,6 +98,8 @@ def test_int8_is_calibrated_on_a_real_recording(shared_data, tmp_path):
     assert "--calibrate" in on_gpu(tmp_path, "export", "--precision", "int8").stderr
     result = on_gpu(tmp_path, "export", "--precision", "int8", "--calibrate", shared_data / "walks/lab_floor")
     assert result.returncode == 0, result.stderr
+    with zipfile.ZipFile(tmp_path / "assistive/engines/shipped.zip") as engines:
+        assert max(engines.read(name).count(b"DequantizeLinear_Output") for name in engines.namelist()) > 100
 
 
 def test_torch2trt_gives_the_same_kind_of_file(wall_walk, tmp_path):
