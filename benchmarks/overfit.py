@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 PHOTOS, LEAST_THING_SHARE, LEAST_PQ = 3, 0.04, 50
 UNCHANGED = {"zoom_range": [1, 1], "flip_share": 0}
-NETWORKS = {
+NETWORKS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "double_encoder": ({"kind": "double_encoder"}, {"steps": 250, "learning_rate": 0.002}),
     "lintention_net": (
         {"kind": "lintention_net", "backbone_weights": "resnet50.a1_in1k", "regions_per_photo": 32},
@@ -27,7 +28,8 @@ NETWORKS = {
 def choose_photos(coco_folder: Path, out: Path) -> list[str]:
     """The first few with at least two things, all large enough to be seen at this size. Returns their classes."""
     coco = json.loads((coco_folder / "instances.json").read_bytes())
-    images, annotations = [], []
+    images: list[Any] = []
+    annotations: list[Any] = []
     for image in coco["images"]:
         own = [annotation for annotation in coco["annotations"] if annotation["image_id"] == image["id"]]
         least_px = LEAST_THING_SHARE * image["width"] * image["height"]
@@ -65,7 +67,7 @@ def main() -> int:
                 "sets": {"few": {"unlabelled": "other"}},
             }
             (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe))
-            command = [Path(sys.executable).with_name("assistive"), "train", folder / "recipe.yaml"]
+            command = [str(Path(sys.executable).with_name("assistive")), "train", f"{folder}/recipe.yaml"]
             subprocess.run([*command, "--data", folder, "--work", folder / kind], check=True, stdout=subprocess.DEVNULL)
             scores = json.loads((folder / kind / "scores.json").read_text())["sets"]["few"]["rgb"]
             values = (scores["all"]["pq"], scores["things"]["pq"], scores["all"]["iou"])

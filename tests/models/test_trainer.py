@@ -42,7 +42,8 @@ def test_two_processes_resume_to_the_same_weights(photo_root, tmp_path):
 
     def trained(work, steps):
         schedule = {"steps": steps, "batch_size": 4, "learning_rate": 1e-3, "policy": "drops"}
-        recipe = saved(tiny_recipe(WEARABLE, schedule=schedule), tmp_path / "recipe.yaml")
+        no_paving = {"refloor_share": 0, "simulated_paving_share": 0}  # Its pool grows with a tiny run's length.
+        recipe = saved(tiny_recipe(WEARABLE | no_paving, schedule=schedule), tmp_path / "recipe.yaml")
         torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--no-python"]
         options = ["--data", tmp_path, "--work", tmp_path / work, "--start-from", SHIPPED]
         local = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
