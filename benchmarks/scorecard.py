@@ -19,7 +19,7 @@ def run(name: str, seed: int, width: int, colour: bool) -> WalkScore:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=9000, help="seeds under 1000 are for tuning")
+    parser.add_argument("--first-seed", type=int, default=20000, help="seeds under 10000 are for tuning")
     parser.add_argument("--walks", type=int, default=20, help="for each scenario")
     parser.add_argument("--width", type=int, default=424, help="of the depth picture, in pixels")
     parser.add_argument("--colour", action="store_true", help="also give colour, from which motion is measured")

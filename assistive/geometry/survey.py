@@ -31,6 +31,12 @@ class Survey:
             pose.nearest_ground_m(cloud.lens),
         )  # fmt: skip
 
+    def falls_away(self, right_m: float, ahead_m: float) -> bool:
+        """Whether most of what lies just past this point is unknown, or far lower than the wearer's feet."""
+        across, along = self.hits_m
+        past = (along > ahead_m + 0.2) & (along < ahead_m + 0.9) & (np.abs(across - right_m) < 0.4)
+        return bool((self.known[past] & (self.points_m[2, past] > -0.4)).sum() < 0.5 * past.sum())
+
     def sees_through(self, point_m: tuple[float, float, float]) -> bool:
         """Whether depth shows that nothing is at this point. Unknown and out of view are not clear."""
         in_camera = self.ground.pose.to_camera(np.array(point_m, np.float32))

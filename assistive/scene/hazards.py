@@ -69,7 +69,7 @@ def _is_closing_vehicle(track: Track, t_s: float, motion: Motion, half_m: float)
 def _could_be_unnamed_vehicle(track: Track, motion: Motion, half_m: float) -> bool:
     """A turn sweeps the corridor along walls and stairs, which then seem to rush in."""
     in_path = track.left_m < half_m and track.right_m > -half_m and track.right_m - track.left_m > 0.4
-    steady = abs(motion.turn_rad_s) < 0.35 and track.was_neared(track.ahead_m, by_m=1.5)
+    steady = not motion.turning and track.was_neared(track.ahead_m, by_m=1.5)
     return in_path and steady and track.label not in ("person", "dog")
 
 

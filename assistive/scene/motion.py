@@ -13,6 +13,7 @@ from assistive.scene.scan import ScanMatcher
 WALKING_M_S = 0.4
 USUAL_SPEED_M_S = 1.2
 FASTEST_M_S = 2.5
+SWAY_RAD_S = 0.35
 GAIT_BOB_M, GAIT_ROCK_DEG = 0.014, 1.1
 KEEP_SPEED_S = 2.5
 
@@ -27,6 +28,10 @@ class Motion:
     @property
     def walking(self) -> bool:
         return self.speed_m_s > WALKING_M_S
+
+    @property
+    def turning(self) -> bool:
+        return abs(self.turn_rad_s) > SWAY_RAD_S
 
 
 class MotionEstimator:

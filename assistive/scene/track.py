@@ -35,7 +35,7 @@ class Track:
         self._companion_at_m: float | None = None
         # Whatever stands still would have been seen farther off first. This came up from the wearer's side.
         at_heel = sighting.ahead_m < AT_HEEL_M and sighting.top_m < 0.9 and sighting.right_m - sighting.left_m < 0.45
-        if sighting.kind == "obstacle" and at_heel and motion.walking and abs(motion.turn_rad_s) < 0.35:
+        if sighting.kind == "obstacle" and at_heel and motion.walking and not motion.turning:
             self._companion_at_m = sighting.ahead_m
         self.see(t_s, sighting, motion)
 
@@ -57,6 +57,10 @@ class Track:
         """A guide, a dog or someone ahead who keeps the wearer's pace, and has not come nearer since."""
         return self._companion_at_m is not None
 
+    @property
+    def glimpsed_at_heel(self) -> bool:
+        return self.kind == "obstacle" and self._farthest_m < AT_HEEL_M and self.tallest_m < 0.9
+
     def advance(self, elapsed_s: float, motion: Motion) -> None:
         """Moves it as the wearer's own motion would; a thing still in view keeps its measured speed."""
         speed_m_s = motion.speed_m_s
@@ -64,7 +68,7 @@ class Track:
             return
         if self.closing_m_s is not None and (not motion.measured or self.closing_m_s > speed_m_s + 1):
             speed_m_s = max(self.closing_m_s, 0)
-        turn = motion.turn_rad_s * elapsed_s if abs(motion.turn_rad_s) > 0.35 else 0.0  # Slower is sway.
+        turn = motion.turn_rad_s * elapsed_s if motion.turning else 0.0
         shift_m = turn * max(self.ahead_m, 0.5)
         self.ahead_m += turn * self.middle_m - speed_m_s * elapsed_s
         self.left_m, self.right_m = self.left_m - shift_m, self.right_m - shift_m
@@ -91,7 +95,8 @@ class Track:
         slope = self._distances_m.slope(0.25)
         self.closing_m_s = self.closing_m_s if slope is None else -slope
         self.ahead_m += (sighting.ahead_m - self.ahead_m) * (0.4 if sighting.estimated else 0.8)
-        blend = min(elapsed_s / 0.25, 1)
+        # Smoothing hides the sway. In a turn, it would let a misjudged rate drag the track off its thing.
+        blend = min(elapsed_s / (0.08 if motion.turning else 0.25), 1)
         self.left_m += (sighting.left_m - self.left_m) * blend
         self.right_m += (sighting.right_m - self.right_m) * blend
         self._judge_pace(elapsed_s, slope, motion)

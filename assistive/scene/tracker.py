@@ -76,6 +76,8 @@ def _mismatch(track: Track, sighting: Sighting, t_s: float) -> float:
     if _family(track.kind) != _family(sighting.kind) or (sighting.carried and not _could_be_carried(track)):
         return 1.0
     nearer_m = track.ahead_m - sighting.ahead_m
+    if track.glimpsed_at_heel:  # It may be the dog, which has kept pace while out of view.
+        nearer_m = min(nearer_m, track.latest.ahead_m - sighting.ahead_m, key=abs)
     slack_m = 0.3 + (0.2 if sighting.estimated or track.latest.estimated else 0.05) * sighting.ahead_m
     if nearer_m > 0 and track.closing_m_s is None and sighting.ahead_m > 3 and sighting.top_m - sighting.bottom_m > 0.5:
         slack_m += FASTEST_CLOSING_M_S * min(t_s - track.seen_s, 0.1)
@@ -140,6 +142,8 @@ def _shown_gone(track: Track, survey: Survey) -> bool:
     """Whether the place where it should be is in view, with nothing there."""
     if track.form == "stairs" and track.kind == "step_up" and track.ahead_m < survey.nearest_ground_m + 1.2:
         return False
+    if track.kind == "drop" and survey.falls_away(track.middle_m, track.ahead_m):
+        return False  # A cane can hide enough of an edge for it not to be sighted.
     low = track.kind in EDGE_KINDS or track.latest.top_m < 0.45
     if low:
         in_view = survey.ground.firm and track.ahead_m > survey.nearest_ground_m + 0.7

@@ -10,6 +10,8 @@ from assistive.network.grouping import Instance
 from assistive.network.segmenter import ModelInfo, Segments
 from assistive.settings import Body
 from assistive.simulation.scenarios import FLAT, Scenario
+from assistive.simulation.scoring import score_walk
+from assistive.simulation.walk import seeded_walk
 from assistive.simulation.world import Box
 from helpers import kinds, scenes, walk_toward
 
@@ -54,6 +56,14 @@ def test_a_hazard_out_of_view_is_remembered_while_the_wearer_stands_before_it(na
     *_, (truth, scene) = scenes(walk_toward(name, at_m=4, stop_s=(2.7, 99), longest_s=9, fps=15))
     assert kinds(scene) == {truth.kind}
     assert scene.hazards[0].distance_m == pytest.approx(truth.distance_m, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"), [("platform_edge", 9005), ("pole", 9010), ("overhead", 9005)], ids=["cane", "false turn", "dog"]
+)
+def test_the_wearers_own_aid_neither_ends_a_warning_nor_adds_one(name, seed):
+    score = score_walk(seeded_walk(name, seed, 424))
+    assert score.warned_at_m > 2.6 and score.held and not score.wrong_kinds
 
 
 def test_a_kerb_is_forgotten_once_it_is_passed():
