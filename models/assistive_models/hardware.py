@@ -1,13 +1,18 @@
 """Where training runs: on which device, in what precision, and in how many processes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
+from typing import TypeVar
 
+import cv2
 import torch
 from torch import distributed
+from tqdm.contrib.concurrent import thread_map
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
 
 # As torchrun sets them.
 RANK, PROCESS_COUNT = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
@@ -26,6 +31,11 @@ def fast_precision() -> torch.autocast:
     device = training_device().type
     native = torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device, torch.bfloat16, enabled=native)
+
+
+def on_every_core(work: Callable[[Item], Result], items: Sequence[Item], title: str) -> list[Result]:
+    """For work that is mostly in numpy or OpenCV, which let other threads run."""
+    return thread_map(work, items, desc=title, max_workers=cv2.getNumberOfCPUs())
 
 
 @contextmanager

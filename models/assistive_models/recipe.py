@@ -55,6 +55,7 @@ class WearableRecipe(Strict):
 
     kind: Literal["wearable"]
     teacher: TeacherRecipe | None = None
+    whole_encoder: bool = False
     crop_size: tuple[Side, Side] = (288, 224)
     whole_frame_share: Fraction = 0.06
     paste_share: Fraction = 0.3

@@ -1,19 +1,22 @@
 # Rebuilds the shipped weights: assistive train models/recipes/wearable.yaml --data PHOTOS
 network:
   kind: wearable
-  teacher: {backbone: facebook/dinov2-small, detector: facebook/detr-resnet-50, epochs: 4}
+  teacher: {backbone: facebook/dinov2-base, detector: facebook/detr-resnet-50, epochs: 3}
+  whole_encoder: true
+  crop_size: [320, 256]
+  whole_frame_share: 0.1
   paste_share: 0.35
-  simulated_paving_share: 3.5
+  simulated_paving_share: 3
 input_size: [448, 352]
 
 schedule:
-  steps: 17000
-  batch_size: 12
-  learning_rate: 0.0018
+  steps: 22000
+  batch_size: 64
+  learning_rate: 0.003
   warm_up_steps: 400
   max_gradient_norm: 5
-  # The pretrained features are fragile: at a third of the full rate they are lost within 2000 steps.
-  part_rates: {encoder: 0.045, fusions: 0.15}
+  save_every_steps: 500
+  part_rates: {encoder: 0.2, fusions: 0.3}
 
 # A public label means "one of these classes of ours". Classes before the bar are expected;
 # classes after it are tolerated. `unlabelled` covers pixels with no label. `share` is how often

@@ -41,7 +41,7 @@ def test_ideal_heads_have_no_box_loss_and_road_as_sidewalk_costs_more_than_its_o
         logits[:, CLASSES.index(true)] = 7
         logits[:, CLASSES.index(called)] = 10
         heads = Heads(logits, logits[:, :1] * 0, batch.edge_distances.permute(0, 3, 1, 2), None)
-        return wearable_losses(heads, batch.teacher_features.permute(0, 3, 1, 2), batch._replace(class_shares=shares))
+        return wearable_losses(heads, batch._replace(class_shares=shares))
 
     assert losses("road", "road")["embedding"] == pytest.approx(0, abs=1e-5)
     assert sum(losses("road", "sidewalk").values()) > sum(losses("sidewalk", "road").values()) + 1

@@ -16,7 +16,6 @@ VOID = 255
 class Example:
     rgb: np.ndarray
     target: np.ndarray  # (H, W, 4) uint8
-    teacher_features: np.ndarray | None = None  # (h, w, C) float16
     depth_m: np.ndarray | None = None
 
     def within(self, area_px: float) -> "Example":
@@ -29,7 +28,7 @@ class Example:
         depth_m = (
             None if self.depth_m is None else cv2.resize(self.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
         )
-        return Example(shrunk(self.rgb, size), target, self.teacher_features, depth_m)
+        return Example(shrunk(self.rgb, size), target, depth_m)
 
 
 def certain_target(classes: np.ndarray, instances: np.ndarray | None = None) -> np.ndarray:

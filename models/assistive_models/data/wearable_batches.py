@@ -14,12 +14,12 @@ from assistive_models.data.depth import as_realsense, simulated_depth_m
 from assistive_models.data.dropping import BOTH, RGB_ONLY, AdaptiveDropping
 from assistive_models.data.example import FIRST, INSTANCE, SECOND, SHARE, VOID, Example
 from assistive_models.data.lighting import relit
-from assistive_models.data.pasting import FIRST_PASTED_INSTANCE, Cutout, paste_group
+from assistive_models.data.pasting import Cutout, paste_group
 from assistive_models.data.paving import refloored
 from assistive_models.data.photos import UNKNOWN_INSTANCE
 from assistive_models.data.pools import Pool, draw
 from assistive_models.data.views import cropped_view, downward_view, mirrored, render_view
-from assistive_models.networks.wearable import CONTEXT_CHANNELS, OUTPUT_STRIDE
+from assistive_models.networks.wearable import OUTPUT_STRIDE
 from assistive_models.recipe import WearableRecipe
 
 PAVING = [CLASSES.index(name) for name in ("road", "sidewalk", "crosswalk", "floor")]
@@ -34,7 +34,6 @@ class Batch(NamedTuple):
     class_shares: Tensor  # (N, h, w, classes); all zero where void
     edge_distances: Tensor  # (N, h, w, 4)
     instance_weight: Tensor  # (N, h, w); 0 on stuff, -1 on things of unknown instance
-    teacher_features: Tensor  # (N, H/16, W/16, C); zero where there are none
     taught_by: Tensor  # (N,): the same view with both streams, or the sample's own index
 
 
@@ -54,10 +53,10 @@ class WearableBatches:
         samples: list[tuple[object, ...]] = []
         while len(samples) < count:
             pool, example = draw(self._pools, rng)
-            rgb, target, depth_m, features = self._view(example, pool.downward_share, size, rng)
+            rgb, target, depth_m = self._view(example, pool.downward_share, size, rng)
             real = example.depth_m is not None
             streams = dropping.streams(0.45 if real else 0.25) if depth_m.any() else RGB_ONLY
-            truth = (_class_shares(target), *_instance_targets(target[..., INSTANCE]), features)
+            truth = (_class_shares(target), *_instance_targets(target[..., INSTANCE]))
             index = len(samples)
             samples.append((rgb, depth_m, np.array(streams, np.float32), *truth, index))
             if real and streams == BOTH and rng.random() < 0.4:
@@ -67,14 +66,14 @@ class WearableBatches:
 
     def _view(
         self, example: Example, downward_share: float, size: tuple[int, int], rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         view = _paving_view(example, rng) if rng.random() < downward_share else None
         downward = view is not None
         if view is None:
             photo_px = np.sqrt(np.prod(example.rgb.shape[:2]) / np.prod(self._input_size))
             widest = min(self._input_size[0] / size[0] * 1.15, 1.5)
             extent = (
-                np.array(size) * photo_px * np.exp(rng.uniform(np.log(0.7), np.log(widest)) + rng.normal(0, 0.06, 2))
+                np.array(size) * photo_px * np.exp(rng.uniform(np.log(0.6), np.log(widest)) + rng.normal(0, 0.06, 2))
             )
             view = cropped_view(example.rgb.shape, tuple(extent), rng.normal(0, 3 if rng.random() < 0.8 else 10), rng)
         if rng.random() < 0.5:
@@ -93,13 +92,7 @@ class WearableBatches:
             depth_m = as_realsense(render_view(example.depth_m, view, half, smooth=False) * scale, rng)
         elif rng.random() < self._recipe.simulated_depth_share:
             depth_m = as_realsense(simulated_depth_m(target[::2, ::2], rng), rng)
-
-        features = np.zeros((size[1] // 16, size[0] // 16, CONTEXT_CHANNELS), np.float16)
-        if example.teacher_features is not None and not downward:
-            features = _viewed_features(example.teacher_features, example.rgb.shape, view, features.shape)
-            instances = target[8::16, 8::16, INSTANCE]
-            features[(instances >= FIRST_PASTED_INSTANCE) & (instances != UNKNOWN_INSTANCE)] = 0
-        return relit(rgb, rng), target, depth_m, features
+        return relit(rgb, rng), target, depth_m
 
 
 def _paving_view(example: Example, rng: np.random.Generator) -> np.ndarray | None:
@@ -107,18 +100,6 @@ def _paving_view(example: Example, rng: np.random.Generator) -> np.ndarray | Non
     classes = example.target[..., FIRST]
     present = [class_id for class_id in PAVING if (classes[::8, ::8] == class_id).mean() > 0.03]
     return downward_view(classes == rng.choice(present), rng) if present else None
-
-
-def _viewed_features(
-    features: np.ndarray, photo_shape: tuple[int, ...], view: np.ndarray, shape: tuple[int, ...]
-) -> np.ndarray:
-    rows, columns, channels = features.shape
-    to_patches = np.diag([columns / photo_shape[1], rows / photo_shape[0], 1]) @ view
-    numbers = np.arange(1, rows * columns + 1, dtype=np.uint16).reshape(rows, columns)
-    seen = render_view(numbers, to_patches, (shape[1], shape[0]), smooth=False).astype(np.intp)
-    viewed = features.reshape(-1, channels)[seen - 1]
-    viewed[seen == 0] = 0
-    return viewed
 
 
 def _class_shares(target: np.ndarray) -> np.ndarray:

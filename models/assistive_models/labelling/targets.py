@@ -6,19 +6,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from assistive.classes import CLASSES, STUFF, VEHICLES
+from assistive.durable import replaced_whole
 from assistive.errors import InputError
 from assistive_models.data.depth import real_depth_m
 from assistive_models.data.example import Example
 from assistive_models.data.photos import TOLERATED, UNKNOWN_INSTANCE, Photo
+from assistive_models.hardware import on_every_core
 from assistive_models.labelling.allowed import allowed_classes
 from assistive_models.labelling.detector import Box, detect_things
 from assistive_models.labelling.teacher import Teacher
 from assistive_models.recipe import TeacherRecipe
-
-FEATURE_CHANNELS = 96
 
 
 def label_photos(photos: list[Photo], recipe: TeacherRecipe, work: Path) -> None:
@@ -42,26 +41,17 @@ def _claim(path: Path, photos: list[Photo], recipe: TeacherRecipe) -> None:
 
 def _write_targets(photos: list[Photo], boxes: dict[str, list[Box]], teacher: Teacher, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    missing = [photo for photo in photos if not (folder / f"{photo.key}.npz").exists()]
-    if not missing:
-        return
-    tokens = torch.cat([_last_layer(teacher, photo).flatten(0, 1)[::7] for photo in photos[::5]])
-    mean, axes = tokens.mean(0), torch.linalg.eigh(tokens.T.cov()).eigenvectors[:, -FEATURE_CHANNELS:]
-    for photo in tqdm(missing, "targets"):
-        features = ((_last_layer(teacher, photo) - mean) @ axes).half().numpy()
-        part = folder / "part.npz"
-        np.savez(part, target=_target(photo, boxes[photo.key], teacher), features=features)
-        part.rename(folder / f"{photo.key}.npz")
+
+    def write(photo: Photo) -> None:
+        with replaced_whole(folder / f"{photo.key}.npy") as file:
+            np.save(file, _target(photo, boxes[photo.key], teacher))
+
+    on_every_core(write, [photo for photo in photos if not (folder / f"{photo.key}.npy").exists()], "targets")
 
 
 def read_example(photo: Photo, work: Path) -> Example:
     rgb = photo.rgb()
-    with np.load(work / "targets" / f"{photo.key}.npz") as saved:
-        return Example(rgb, saved["target"], saved["features"], real_depth_m(photo, rgb.shape))
-
-
-def _last_layer(teacher: Teacher, photo: Photo) -> torch.Tensor:
-    return teacher.features(photo.rgb(), photo.key)[0].chunk(2)[1].permute(1, 2, 0).float()
+    return Example(rgb, np.load(work / "targets" / f"{photo.key}.npy"), real_depth_m(photo, rgb.shape))
 
 
 def _target(photo: Photo, boxes: list[Box], teacher: Teacher) -> np.ndarray:

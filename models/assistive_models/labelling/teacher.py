@@ -1,5 +1,7 @@
 """The teacher: a small head on frozen DINOv2 features, trained on partial labels."""
 
+import threading
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +17,14 @@ from tqdm import tqdm
 from assistive.classes import CLASSES
 from assistive_models.data.photos import Photo
 from assistive_models.data.views import downward_view, render_view
-from assistive_models.hardware import fast_precision, training_device
+from assistive_models.hardware import fast_precision, on_every_core, training_device
 from assistive_models.labelling.allowed import allowed_classes
+from assistive_models.labelling.backbone import PATCH_PX, Backbone
 from assistive_models.labelling.detector import Box
 from assistive_models.networks.normalise import normalise_rgb
 
-PATCH_PX = 14
-PATCHES = 30 * 22
-DOWNWARD_SIZE = (16 * PATCH_PX, 12 * PATCH_PX)
+PATCHES = 40 * 30
+DOWNWARD_SIZE = (20 * PATCH_PX, 15 * PATCH_PX)
 CELLS_PER_PATCH = 4
 PHOTOS_PER_STEP = 4
 RARE = ("pole", "door", "fence", "bus", "truck", "bicycle", "motorcycle", "dog", "traffic_light", "sidewalk")
@@ -64,15 +66,10 @@ class Teacher:
     """Keeps its head and each photo's features in `folder`, so a stopped run resumes."""
 
     def __init__(self, backbone_name: str, folder: Path) -> None:
-        self._backbone_name = backbone_name
+        self._backbone = Backbone(backbone_name)
         self._folder = folder
+        self._one_at_a_time = threading.Lock()
         self.head_path = folder / "head.safetensors"
-
-    @cached_property
-    def _backbone(self) -> nn.Module:
-        from transformers import AutoModel
-
-        return AutoModel.from_pretrained(self._backbone_name).eval().to(training_device())
 
     @cached_property
     def _head(self) -> Head:
@@ -89,28 +86,29 @@ class Teacher:
             self._folder.mkdir(parents=True, exist_ok=True)
             scale = (patches / (rgb.shape[0] * rgb.shape[1])) ** 0.5
             columns, rows = (round(side * scale) for side in rgb.shape[1::-1])
-            rgb = cv2.resize(rgb, (columns * PATCH_PX, rows * PATCH_PX), interpolation=cv2.INTER_CUBIC)
-            with fast_precision():
-                pixels = normalise_rgb(torch.from_numpy(rgb)[None].to(training_device()))
-                output = self._backbone(pixels, output_hidden_states=True)
-            layers = (output.hidden_states[len(output.hidden_states) // 2], output.last_hidden_state)
-            tokens = torch.cat([functional.layer_norm(x[:, 1:].float(), x.shape[-1:]) for x in layers], -1)
-            save_file({"tokens": tokens.view(1, rows, columns, -1).half().cpu()}, path.with_suffix(".part"))
+            with self._one_at_a_time:
+                tokens = torch.cat(self._backbone.layers(torch.from_numpy(rgb)[None], rows, columns), -1)
+            save_file({"tokens": tokens.half().cpu()}, path.with_suffix(".part"))
             path.with_suffix(".part").rename(path)
         return load_file(path)["tokens"].permute(0, 3, 1, 2)
 
     @torch.no_grad()
     def probabilities(self, rgb: np.ndarray, key: str, patches: int = PATCHES) -> np.ndarray:
         """(H, W, classes) at the photo's size."""
-        features = self.features(rgb, key, patches).float()
-        logits = self._head(features.to(training_device()), _small(rgb, features).to(training_device()))
+        features = self.features(rgb, key, patches).to(training_device()).float()
+        with self._one_at_a_time:
+            logits = self._head(features, _small(rgb, features).to(training_device()))
         cells = logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
         return cv2.resize(cells, rgb.shape[1::-1])
 
     def train(self, photos: list[Photo], boxes: dict[str, list[Box]], epochs: int) -> None:
         rng = np.random.default_rng(0)
         torch.manual_seed(0)
-        lessons = [x for p in tqdm(photos, "teacher features") for x in self._lessons(p, boxes[p.key], rng)]
+        lessons = [
+            lesson
+            for own in on_every_core(lambda photo: self._lessons(photo, boxes[photo.key]), photos, "teacher features")
+            for lesson in own
+        ]
         device = training_device()
         head = Head(lessons[0].features.shape[1]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         order = np.concatenate([rng.permutation(len(lessons)) for _ in range(epochs)])
@@ -129,18 +127,19 @@ class Teacher:
                 schedule.step()
         save_file({name: value.contiguous() for name, value in head.state_dict().items()}, self.head_path)
 
-    def _lessons(self, photo: Photo, boxes: list[Box], rng: np.random.Generator) -> list[Lesson]:
+    def _lessons(self, photo: Photo, boxes: list[Box]) -> list[Lesson]:
         """The photo itself, and a downward view of each kind of paving that its label is sure of."""
-        rgb = photo.rgb()
-        allowed = allowed_classes(photo, photo.labels(rgb.shape)[0], boxes, rgb.shape[1::-1])
+        rgb, rng = photo.rgb(), np.random.default_rng(zlib.crc32(photo.key.encode()))
+        half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
+        allowed = allowed_classes(photo, photo.labels(rgb.shape)[0], boxes, half)
         percent = (allowed * 100).astype(np.uint8)
         lessons = [_lesson(self.features(rgb, photo.key), rgb, percent)]
         for name in ("road", "sidewalk", "crosswalk") if photo.about.downward_share else ():
             ground = (percent[..., CLASSES.index(name)] == 100) & (percent[..., :3].sum(-1) < 200)
             if ground.mean() > 0.03:
                 view = downward_view(ground, rng)
-                seen = render_view(rgb, view, DOWNWARD_SIZE, smooth=True)
-                features = self.features(seen, f"{photo.key}-{name}", 16 * 12)
+                seen = render_view(rgb, np.diag([2, 2, 1]) @ view, DOWNWARD_SIZE, smooth=True)
+                features = self.features(seen, f"{photo.key}-{name}", 20 * 15)
                 planes = [render_view(p, view, DOWNWARD_SIZE, smooth=False) for p in cv2.split(percent)]
                 lessons.append(_lesson(features, seen, cv2.merge(planes)))
         return lessons

@@ -34,7 +34,7 @@ class StridedDepthwise(nn.Conv2d):
     """Stays in float32: on a CPU its bfloat16 backward pass is ten times slower."""
 
     def forward(self, features: Tensor) -> Tensor:
-        if features.dtype == torch.float32:
+        if features.dtype == torch.float32 or features.is_cuda:
             return super().forward(features)
         with torch.autocast(features.device.type, enabled=False):
             return super().forward(features.float()).to(features.dtype)
@@ -111,12 +111,6 @@ class WearableNetwork(nn.Module):
         heads = self(rgb, depth_m, streams)
         centre, embedding = heads.centre_logits[:, 0].sigmoid(), heads.edge_distances.permute(0, 2, 3, 1)
         return class_outputs(heads.class_logits) | {"centre": centre, "embedding": embedding}
-
-    def train(self, mode: bool = True) -> "WearableNetwork":
-        """The encoder keeps its ImageNet statistics: small batches of mixed modes would spoil them."""
-        super().train(mode)
-        self.encoder.eval()
-        return self
 
     def _encode(self, rgb: Tensor, depth_m: Tensor, streams: Tensor) -> list[Tensor]:
         """Without colour, the pretrained encoder is shown the depth's shading instead."""

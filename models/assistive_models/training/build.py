@@ -54,7 +54,7 @@ def _course(network: Network, recipe: Recipe, photos: list[Photo], step_count: i
     about, size = recipe.network, recipe.input_size
     if isinstance(about, WearableRecipe):
         assert isinstance(network, WearableNetwork)
-        return WearableCourse(network, wearable_batches(about, photos, size, step_count, work))
+        return WearableCourse(network, about, wearable_batches(about, photos, size, step_count, work))
     assert not isinstance(network, WearableNetwork)
     pools, stuff_count = photo_pools(photos, labelled_example, size), len(photos[0].classes.stuff)
     if isinstance(about, DoubleEncoderRecipe):

@@ -19,7 +19,7 @@ from assistive_models.recipe import Schedule
 from assistive_models.training.course import Course
 from assistive_models.training.schedule import learning_rate, new_optimiser
 
-MAX_LOADERS = 8
+MAX_LOADERS = 16
 
 
 class _Batches(torch.utils.data.Dataset[Any]):
@@ -44,12 +44,14 @@ def fit(course: Course, schedule: Schedule, step_count: int, work: Path, origin:
     # A dropped stream's encoder is unused in that step.
     shared = nn.parallel.DistributedDataParallel(course, find_unused_parameters=True) if PROCESS_COUNT > 1 else course
     steps = range(first_step, step_count)
-    loaders = (
-        1 if device.type == "cpu" else min(max(cv2.getNumberOfCPUs() // torch.cuda.device_count(), 1), MAX_LOADERS)
-    )
+    on_gpu = device.type == "cuda"
+    cv2.setNumThreads(0)  # Each loader has one core.
+    # One core is left to feed the GPU.
+    loaders = min(max(cv2.getNumberOfCPUs() // torch.cuda.device_count() - 1, 1), MAX_LOADERS) if on_gpu else 1
     batches = torch.utils.data.DataLoader(
-        _Batches(course, schedule.batch_size), None, sampler=steps, num_workers=loaders, multiprocessing_context="fork"
-    )
+        _Batches(course, schedule.batch_size), None, sampler=steps, num_workers=loaders, pin_memory=on_gpu,
+        multiprocessing_context="fork",
+    )  # fmt: skip
     progress = tqdm(batches, "training", step_count, initial=first_step, disable=RANK > 0)
     totals: Counter[str] = Counter()
     for step, batch in enumerate(progress, first_step):
@@ -59,7 +61,7 @@ def fit(course: Course, schedule: Schedule, step_count: int, work: Path, origin:
         rate = learning_rate(schedule, step, step_count)
         for group in optimiser.param_groups:
             group["lr"] = rate * group["share"]
-        losses = shared(type(batch)(*(tensor.to(device) for tensor in batch)))
+        losses = shared(type(batch)(*(tensor.to(device, non_blocking=True) for tensor in batch)))
         torch.stack(list(losses.values())).sum().backward()
         if not nn.utils.clip_grad_norm_(course.parameters(), schedule.max_gradient_norm or math.inf).isfinite():
             raise InputError(f"training diverged at step {step + 1}; lower schedule.learning_rate")

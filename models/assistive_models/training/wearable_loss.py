@@ -9,10 +9,11 @@ from assistive_models.data.wearable_batches import Batch
 from assistive_models.networks.wearable import Heads
 
 CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.8, "floor": 1.3, "bicycle": 1.5}
+FEATURE_WEIGHT = 2.0
 ROAD_AS_SIDEWALK_COST = 1.1  # With it, that error costs more than its opposite, despite the weight of sidewalk.
 
 
-def wearable_losses(heads: Heads, predicted_features: Tensor, batch: Batch) -> dict[str, Tensor]:
+def wearable_losses(heads: Heads, batch: Batch) -> dict[str, Tensor]:
     """Terms to be summed, each already weighted."""
     log_shares = heads.class_logits.permute(0, 2, 3, 1).log_softmax(-1)
     shares, truth = log_shares.exp(), batch.class_shares
@@ -21,18 +22,18 @@ def wearable_losses(heads: Heads, predicted_features: Tensor, batch: Batch) -> d
     weights = torch.tensor([CLASS_WEIGHTS.get(name, 1.0) for name in CLASSES], device=truth.device)
     roadway = truth[..., [CLASSES.index(name) for name in ROADWAY]].sum(-1) * batch.streams[:, :1, None]
     not_sidewalk = (1 - shares[..., CLASSES.index("sidewalk")]).clamp_min(1e-4)
-    has_features = batch.teacher_features.any(-1)
-    likeness = functional.cosine_similarity(
-        predicted_features.permute(0, 2, 3, 1).float(), batch.teacher_features.float(), dim=-1
-    )
     return {
         "class": -((truth * log_shares).sum((0, 1, 2)) * weights).sum() / labelled_count,
         "overlap": 0.7 * _overlap_loss(shares * labelled, truth),
         "road_as_sidewalk": -ROAD_AS_SIDEWALK_COST * (roadway * not_sidewalk.log()).sum() / labelled_count,
         "single_stream": _single_stream_loss(log_shares, batch.taught_by),
-        "features": 1.5 * ((1 - likeness) * has_features).sum() / has_features.sum().clamp_min(1),
         **_instance_losses(heads, batch),
     }
+
+
+def feature_loss(predicted: Tensor, taught: Tensor) -> Tensor:
+    """Both are (N, h, w, C). What all patches have in common is left out, as it teaches nothing."""
+    return FEATURE_WEIGHT * (1 - functional.cosine_similarity(predicted, taught - taught.mean((0, 1, 2)), -1)).mean()
 
 
 def _overlap_loss(shares: Tensor, truth: Tensor) -> Tensor:
