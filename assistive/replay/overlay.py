@@ -85,7 +85,9 @@ def _from_above(scene: Scene, body: Body) -> np.ndarray:
             item.distance_m * np.cos(np.radians(item.bearing_deg)),
         )
         cv2.circle(panel, (x, y), 4, colour, cv2.FILLED)
-        _write(panel, f"{name} {item.distance_m:.1f} m", (x + 7, y + 4), colour, 0.4)
+        text = f"{name} {item.distance_m:.1f} m"
+        text_px = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.4, 1)[0][0]
+        _write(panel, text, (x + 7 if x + 7 + text_px < width else x - 7 - text_px, y + 4), colour, 0.4)
     return panel
 
 
