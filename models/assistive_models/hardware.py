@@ -12,7 +12,8 @@ import torch
 from torch import distributed
 from tqdm.contrib.concurrent import thread_map
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # As torchrun sets them.
 RANK, PROCESS_COUNT = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))

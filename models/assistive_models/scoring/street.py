@@ -104,7 +104,7 @@ def _is_tall(mask: np.ndarray) -> bool:
 def class_precision(photos: list[Photo], predict: Predictor) -> dict[str, float]:
     """Of the pixels given a class whose label could confirm or refute it, the share that it confirms.
 
-    A class that is predicted on too few such pixels is left out.
+    Thing pixels of no instance are left out, as they are never named. So is a class with too few such pixels.
     """
     classes = photos[0].classes.names
     is_thing, (confirmed, refuted) = np.isin(classes, photos[0].classes.things), np.zeros((2, len(classes)))
@@ -113,8 +113,9 @@ def class_precision(photos: list[Photo], predict: Predictor) -> dict[str, float]
         for kin in KIN:
             columns = np.isin(classes, kin)
             table[:, columns] = table[:, columns].max(1, keepdims=True, initial=0)
-        predicted = predict(photo.key, rgb, real_depth_m(photo, rgb.shape)).class_ids
-        counts = joint_counts(photo.labels(rgb.shape)[0], predicted, table.shape)
+        panoptic = predict(photo.key, rgb, real_depth_m(photo, rgb.shape))
+        predicted = np.array([len(classes), *panoptic.segment_classes])[panoptic.segment_ids]
+        counts = joint_counts(photo.labels(rgb.shape)[0], predicted, (len(table), len(classes) + 1))[:, :-1]
         expected_count = (table == 1).sum(1, keepdims=True)
         specific = expected_count <= min(MOST_CLASSES_OF_A_SPECIFIC_LABEL, len(classes) - 1)
         confirmed += (counts * ((table == 1) & specific)).sum(0)
