@@ -103,7 +103,7 @@ sets:
     other_labels: other furniture
     unlabelled: floor wall door furniture other seat | person
   coco:
-    share: 13
+    share: 17
     labels: &coco
       person: person
       car: car
@@ -127,7 +127,7 @@ sets:
     all_things_labelled: true
     unlabelled: road sidewalk floor terrain vegetation building wall door fence pole sky furniture other | crosswalk
   coco_one_person:
-    share: 19
+    share: 17
     labels: *coco
     other_labels: unlabelled
     unlabelled: >-

@@ -8,7 +8,7 @@ from assistive.classes import CLASSES, ROADWAY
 from assistive_models.data.wearable_batches import Batch
 from assistive_models.networks.wearable import Heads
 
-CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "person": 1.8, "floor": 1.3, "bicycle": 1.5}
+CLASS_WEIGHTS = {"sidewalk": 1.7, "pole": 2.0, "door": 1.5, "fence": 1.5, "floor": 1.3, "bicycle": 1.5}
 FEATURE_WEIGHT = 2.0
 ROAD_AS_SIDEWALK_COST = 1.1  # With it, that error costs more than its opposite, despite the weight of sidewalk.
 
