@@ -18,6 +18,7 @@ CLASS_COLOURS = {
 }  # fmt: skip
 GREY, WHITE, AMBER = (90, 90, 90), (255, 255, 255), (255, 190, 0)
 VIEW_SIZE, PANEL_SIZE, CAPTION_PX = (512, 384), (256, 192), 48
+LABEL_ROW_PX = 12
 PICTURE_SIZE = (VIEW_SIZE[0] + PANEL_SIZE[0], VIEW_SIZE[1] + CAPTION_PX)
 SHOWN_M = 6.0
 
@@ -79,15 +80,20 @@ def _from_above(scene: Scene, body: Body) -> np.ndarray:
         (thing.label, thing, WHITE) for thing in scene.things if thing.track not in in_way
     ]
     marks += [(hazard.label or hazard.kind, hazard, AMBER) for hazard in scene.hazards]
-    for name, item, colour in marks:
+    free_rows = set(range(LABEL_ROW_PX, height, LABEL_ROW_PX))
+    for name, item, colour in marks[::-1]:  # Hazards choose their rows first.
         x, y = at(
             item.distance_m * np.sin(np.radians(item.bearing_deg)),
             item.distance_m * np.cos(np.radians(item.bearing_deg)),
         )
         cv2.circle(panel, (x, y), 4, colour, cv2.FILLED)
+        if not free_rows:
+            continue
+        row = min((abs(row - y - 4), row) for row in free_rows)[1]
+        free_rows.remove(row)
         text = f"{name} {item.distance_m:.1f} m"
         text_px = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.4, 1)[0][0]
-        _write(panel, text, (x + 7 if x + 7 + text_px < width else x - 7 - text_px, y + 4), colour, 0.4)
+        _write(panel, text, (x + 7 if x + 7 + text_px < width else x - 7 - text_px, row), colour, 0.4)
     return panel
 
 
