@@ -41,7 +41,7 @@ def findings(settings_path: Path | None, model: Path | None) -> Iterator[Finding
         try:
             yield from check
         except InputError as error:
-            yield Finding(part, str(error), f"Correct that. If a library is missing: {REINSTALL}")
+            yield Finding(part, str(error), f"{REINSTALL} That restores any missing library.")
     yield from _board()
 
 

@@ -13,7 +13,7 @@ MOVED_BY_S = 0.2
 def comparison_lines(old: Path, new: Path) -> Iterator[str]:
     """Of two runs, or of two folders of runs by their names."""
     old_names, new_names = ({path.parent.name for path in run.glob("*/frames.jsonl")} for run in (old, new))
-    if (old / "frames.jsonl").exists() or not old_names:
+    if all((run / "frames.jsonl").exists() for run in (old, new)) or not (old_names and new_names):
         yield from _changes(old, new)
         return
     if not old_names & new_names:

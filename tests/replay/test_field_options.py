@@ -88,6 +88,14 @@ def test_a_comparison_lists_what_was_gained_lost_and_moved(tmp_path):
     ]
 
 
+def test_folders_of_runs_compare_by_name_beside_a_single_run(tmp_path):
+    old, new = written_run(tmp_path / "old", []), tmp_path / "new"
+    new.mkdir()
+    written_run(old / "park", [("drop", 10, 30)])
+    written_run(new / "park", [])
+    assert list(comparison_lines(old, new))[:2] == ["park:", "  Lost: drop from 1.00 to 3.00 s"]
+
+
 @given(st.lists(st.tuples(st.sampled_from(["drop", "road"]), st.integers(0, 199), st.integers(0, 199)), max_size=8))
 def test_a_run_differs_in_nothing_from_itself(tmp_path_factory, spells):
     run = written_run(tmp_path_factory.getbasetemp() / "same", spells)
