@@ -1,11 +1,12 @@
 """Plays cues through one PyAudio stream, which is reopened whenever it dies."""
 
 import logging
+import os
 import threading
 import time
 import wave
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from assistive.sound.signal import RATE_HZ, to_pcm
 from assistive.voice.bank import Voice
 
 BLOCK_SAMPLES = RATE_HZ // 100
+REAL_TIME_PRIORITY = 4  # Just under the sound server's.
 STALLED_AFTER_S = 1.0
 STALE_AFTER_S = 0.3
 HUNG_AFTER_S = 10.0
@@ -72,6 +74,8 @@ class Speaker:
     def _fill(self, _recorded: None, count: int, _times: Any, flags: int) -> tuple[bytes, int]:
         if not self.working:
             self.openings += 1
+            with suppress(PermissionError):  # The service may; a terminal's user usually may not.
+                os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(REAL_TIME_PRIORITY))
         elif flags & self._pyaudio.paOutputUnderflow:
             self.underruns += 1
         self._filled_s = time.monotonic()

@@ -1,5 +1,6 @@
 """The parent process: scenes and button presses in, sound out."""
 
+import gc
 import logging
 import signal
 import threading
@@ -45,6 +46,7 @@ def run_wearable(settings_path: Path | None, job: Job) -> None:
             logging.error("%s: %s", path, error.strerror)
             announcer.reply("not_saved")
 
+    gc.freeze()  # Collecting all that is loaded by now would hold up the sound for 30 ms.
     with ExitStack() as stack:
         saver = stack.enter_context(ThreadPoolExecutor(1))  # A slow memory card must not delay a warning.
         speaker = stack.enter_context(closing(Speaker(voice)))
