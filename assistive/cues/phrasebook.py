@@ -8,8 +8,8 @@ from assistive.sound.signal import RATE_HZ
 from assistive.voice.bank import PAUSE_SAMPLES, SHIPPED_WORDS, Voice, read_words
 
 LONGEST_PHRASE_S = 1.5
-# A start with colour alone says the first three within 3 s, and people are what a street has most of.
-BRIEF_S = {"depth_lost": 0.66, "colour_only": 1.2, "sidewalk": 0.62, "person": 0.5}
+# A start with colour alone says the first three within 3 s, and "person ahead" is the commonest warning.
+BRIEF_S = {"depth_lost": 0.66, "colour_only": 1.2, "sidewalk": 0.62, "person": 0.5, "ahead": 0.47}
 DIRECTIONS = ("left", "ahead", "right", "clock_10", "clock_11", "clock_12", "clock_1", "clock_2")
 DISTANCES = ("close", "far", *(f"{unit}_{count}" for unit, (_, counts) in UNITS.items() for count in counts))
 EDGES = (*EDGE_WORDS.values(), "step_up")
