@@ -83,7 +83,7 @@ network_back: recognition restored
 earphones_lost: earphones lost
 too_slow: running too slowly
 too_hot: too hot
-low_battery: battery low
+low_battery: low battery
 engine_lost: using backup mode
 recording_stopped: recording stopped
 speed_back: speed restored
