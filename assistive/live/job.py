@@ -1,5 +1,6 @@
 """What the parent asks of the child."""
 
+import os
 import socket
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ class Job:
     body: Body = field(default_factory=Body)
 
     def run(self, parent: socket.socket) -> None:
+        os.nice(5)  # Pushed off its core while it holds the interpreter, the parent would starve the sound.
         from assistive.live.seeing import see  # The parent speaks sooner for never loading the network's libraries.
 
         see(self, parent)

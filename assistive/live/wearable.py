@@ -3,6 +3,7 @@
 import gc
 import logging
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -46,6 +47,7 @@ def run_wearable(settings_path: Path | None, job: Job) -> None:
             logging.error("%s: %s", path, error.strerror)
             announcer.reply("not_saved")
 
+    sys.setswitchinterval(0.001)  # How long the sound's thread may wait for the interpreter.
     gc.freeze()  # Collecting all that is loaded by now would hold up the sound for 30 ms.
     with ExitStack() as stack:
         saver = stack.enter_context(ThreadPoolExecutor(1))  # A slow memory card must not delay a warning.
