@@ -47,6 +47,7 @@ class PhotoSet(Strict):
 class TeacherRecipe(Strict):
     backbone: str
     detector: str
+    outliner: str = "facebook/sam-vit-base"
     epochs: PositiveInt
 
 

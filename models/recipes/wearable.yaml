@@ -1,10 +1,14 @@
 # Rebuilds the shipped weights: assistive train models/recipes/wearable.yaml --data PHOTOS
 network:
   kind: wearable
-  teacher: {backbone: facebook/dinov2-base, detector: facebook/detr-resnet-50, epochs: 3}
+  teacher:
+    backbone: facebook/dinov2-base
+    detector: facebook/detr-resnet-50
+    outliner: facebook/sam-vit-base
+    epochs: 3
   whole_encoder: true
   crop_size: [320, 256]
-  whole_frame_share: 0.1
+  whole_frame_share: 0.15
   paste_share: 0.35
   simulated_paving_share: 3
 input_size: [448, 352]
@@ -127,7 +131,8 @@ sets:
     all_things_labelled: true
     unlabelled: road sidewalk floor terrain vegetation building wall door fence pole sky furniture other | crosswalk
   coco_one_person:
-    share: 17
+    share: 20
+    downward_share: 0.05
     labels: *coco
     other_labels: unlabelled
     unlabelled: >-

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from assistive.classes import CLASSES
 from assistive_models.data.dropping import DEPTH_ONLY, RGB_ONLY, AdaptiveDropping
+from assistive_models.data.example import VOID
 from assistive_models.data.paving import paving_example
 from assistive_models.data.photos import class_weights
 from assistive_models.data.views import downward_view, render_view
-from assistive_models.data.wearable_batches import WearableBatches
+from assistive_models.data.wearable_batches import Batch, WearableBatches
 from assistive_models.labelling.teacher import partial_label_loss
 from assistive_models.networks.wearable import Heads
 from assistive_models.recipe import WearableRecipe
@@ -35,16 +36,24 @@ def test_ideal_heads_have_no_box_loss_and_road_as_sidewalk_costs_more_than_its_o
     assert (batch.instance_weight > 0).any()
 
     def losses(true, called):
-        shares = torch.zeros_like(batch.class_shares)
-        shares[..., CLASSES.index(true)] = 1
-        logits = torch.zeros_like(shares).permute(0, 3, 1, 2)
+        points = torch.tensor([CLASSES.index(true), 0, 255], dtype=torch.uint8).expand_as(batch.class_points)
+        logits = torch.zeros_like(batch.class_shares()).permute(0, 3, 1, 2)
         logits[:, CLASSES.index(true)] = 7
         logits[:, CLASSES.index(called)] = 10
         heads = Heads(logits, logits[:, :1] * 0, batch.edge_distances.permute(0, 3, 1, 2), None)
-        return wearable_losses(heads, batch._replace(class_shares=shares))
+        return wearable_losses(heads, batch._replace(class_points=points))
 
     assert losses("road", "road")["embedding"] == pytest.approx(0, abs=1e-5)
     assert sum(losses("road", "sidewalk").values()) > sum(losses("sidewalk", "road").values()) + 1
+
+
+def test_a_cell_shares_its_classes_among_its_four_points_and_leaves_void_out():
+    points = torch.tensor(
+        [[[[0, 0, 255], [0, 1, 153]] + [[3, 3, 255]] * 2, [[2, 2, 255], [VOID] * 3] + [[3, 3, 255]] * 2]]
+    )
+    shares = Batch(*[None] * 3, points.byte(), *[None] * 3).class_shares()
+    assert shares[0, 0, :, :4].numpy() == pytest.approx(np.array([[0.4, 0.1, 0.25, 0], [0, 0, 0, 1]]))
+    assert shares.sum() == pytest.approx(1.75)
 
 
 def test_adaptive_dropping_keeps_the_streams_in_balance():

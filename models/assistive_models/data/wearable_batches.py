@@ -31,10 +31,19 @@ class Batch(NamedTuple):
     rgb: Tensor  # (N, H, W, 3)
     depth_m: Tensor  # (N, H/2, W/2)
     streams: Tensor  # (N, 2)
-    class_shares: Tensor  # (N, h, w, classes); all zero where void
+    class_points: Tensor  # (N, 2h, 2w, 3): the target's class planes, at four points in each cell
     edge_distances: Tensor  # (N, h, w, 4)
     instance_weight: Tensor  # (N, h, w); 0 on stuff, -1 on things of unknown instance
     taught_by: Tensor  # (N,): the same view with both streams, or the sample's own index
+
+    def class_shares(self) -> Tensor:
+        """(N, h, w, classes): how much of each cell each class covers. It is too large to pass between processes."""
+        points = self.class_points.unflatten(1, (-1, 2)).unflatten(3, (-1, 2)).transpose(2, 3).flatten(3, 4)
+        share = points[..., SHARE] / (4 * 255)
+        totals = share.new_zeros(*share.shape[:3], len(CLASSES) + 1)
+        for plane, amount in ((FIRST, share), (SECOND, 0.25 - share)):
+            totals.scatter_add_(-1, points[..., plane].long().clamp(max=len(CLASSES)), amount)
+        return totals[..., :-1]  # The last is void.
 
 
 class WearableBatches:
@@ -56,7 +65,7 @@ class WearableBatches:
             rgb, target, depth_m = self._view(example, pool.downward_share, size, rng)
             real = example.depth_m is not None
             streams = dropping.streams(0.45 if real else 0.25) if depth_m.any() else RGB_ONLY
-            truth = (_class_shares(target), *_instance_targets(target[..., INSTANCE]))
+            truth = (target[1::2, 1::2, :INSTANCE], *_instance_targets(target[..., INSTANCE]))
             index = len(samples)
             samples.append((rgb, depth_m, np.array(streams, np.float32), *truth, index))
             if real and streams == BOTH and rng.random() < 0.4:
@@ -100,17 +109,6 @@ def _paving_view(example: Example, rng: np.random.Generator) -> np.ndarray | Non
     classes = example.target[..., FIRST]
     present = [class_id for class_id in PAVING if (classes[::8, ::8] == class_id).mean() > 0.03]
     return downward_view(classes == rng.choice(present), rng) if present else None
-
-
-def _class_shares(target: np.ndarray) -> np.ndarray:
-    """How much of each output cell each class covers, from four points in the cell."""
-    points = target[1::2, 1::2]
-    rows, columns, bins = target.shape[0] // OUTPUT_STRIDE, target.shape[1] // OUTPUT_STRIDE, len(CLASSES) + 1
-    cell = (np.arange(2 * rows)[:, None] // 2 * columns + np.arange(2 * columns) // 2) * bins
-    share = points[..., SHARE] / (4 * 255)
-    index = np.stack([cell + np.minimum(points[..., plane], bins - 1) for plane in (FIRST, SECOND)])
-    totals = np.bincount(index.ravel(), np.stack([share, 0.25 - share]).ravel(), rows * columns * bins)
-    return totals.reshape(rows, columns, bins)[..., :-1].astype(np.float32)
 
 
 def _instance_targets(instances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,19 +1,27 @@
-"""What each pixel of a photo may be, from its public label and the detector's boxes."""
+"""What each pixel of a photo may be, from its public label and the outlines of its things."""
 
-import cv2
 import numpy as np
 
-from assistive.classes import CLASSES
-from assistive_models.data.photos import Photo
-from assistive_models.labelling.detector import Box
+from assistive.classes import CLASSES, STUFF
+from assistive_models.data.photos import TOLERATED, Photo
+from assistive_models.labelling.outliner import Thing
 
 SURE_SCORE = 0.85
+UNLIKELY = 0.01
 
 
-def allowed_classes(photo: Photo, labels: np.ndarray, boxes: list[Box], size: tuple[int, int]) -> np.ndarray:
-    """(H, W, classes) weights at `size` (width, height). Inside its box, a tolerated thing is expected."""
-    weights = photo.weight_table[cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)]
-    for box in boxes:
-        inside = weights[(*box.window(weights.shape), CLASSES.index(box.name))]
-        inside[(inside > 0) | photo.about.paints_over_things] = 1.0 if box.score >= SURE_SCORE else 0.5
+def allowed_classes(photo: Photo, labels: np.ndarray, things: list[Thing]) -> np.ndarray:
+    """(H, W, classes) weights. A tolerated thing is likely inside its outline, and unlikely anywhere else."""
+    table = photo.weight_table.copy()
+    of_things = table[:, len(STUFF) :]
+    of_things[of_things == np.float32(TOLERATED)] = UNLIKELY
+    weights = table[labels]
+    for box, mask in things:
+        class_id, sure = CLASSES.index(box.name), box.score >= SURE_SCORE
+        # The detector takes a crosswalk's stripes for a bench, so a seat never overrules a label.
+        overrules = photo.about.paints_over_things and box.name != "seat"
+        inside = mask & ((weights[..., class_id] > 0) | overrules)
+        if sure:
+            weights[inside] *= 2 * UNLIKELY
+        weights[inside, class_id] = np.maximum(weights[inside, class_id], 1.0 if sure else 0.5)
     return weights

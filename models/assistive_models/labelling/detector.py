@@ -14,7 +14,7 @@ from assistive_models.hardware import fast_precision, training_device
 from assistive_models.networks.normalise import normalise_rgb
 
 MIN_SCORE = 0.6
-AREA_PX = 640 * 480
+AREA_PX = 800 * 600
 OUR_NAMES = {name: name for name in THINGS} | {
     "chair": "seat", "couch": "seat", "bench": "seat", "traffic light": "traffic_light",
 }  # fmt: skip

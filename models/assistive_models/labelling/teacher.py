@@ -20,7 +20,7 @@ from assistive_models.data.views import downward_view, render_view
 from assistive_models.hardware import fast_precision, on_every_core, training_device
 from assistive_models.labelling.allowed import allowed_classes
 from assistive_models.labelling.backbone import PATCH_PX, Backbone
-from assistive_models.labelling.detector import Box
+from assistive_models.labelling.outliner import Outliner, Thing
 from assistive_models.networks.normalise import normalise_rgb
 
 PATCHES = 40 * 30
@@ -101,14 +101,11 @@ class Teacher:
         cells = logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
         return cv2.resize(cells, rgb.shape[1::-1])
 
-    def train(self, photos: list[Photo], boxes: dict[str, list[Box]], epochs: int) -> None:
+    def train(self, photos: list[Photo], outliner: Outliner, epochs: int) -> None:
         rng = np.random.default_rng(0)
         torch.manual_seed(0)
-        lessons = [
-            lesson
-            for own in on_every_core(lambda photo: self._lessons(photo, boxes[photo.key]), photos, "teacher features")
-            for lesson in own
-        ]
+        by_photo = on_every_core(lambda photo: self._lessons(photo, outliner.things(photo)), photos, "teacher features")
+        lessons = [lesson for own in by_photo for lesson in own]
         device = training_device()
         head = Head(lessons[0].features.shape[1]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         order = np.concatenate([rng.permutation(len(lessons)) for _ in range(epochs)])
@@ -127,12 +124,12 @@ class Teacher:
                 schedule.step()
         save_file({name: value.contiguous() for name, value in head.state_dict().items()}, self.head_path)
 
-    def _lessons(self, photo: Photo, boxes: list[Box]) -> list[Lesson]:
+    def _lessons(self, photo: Photo, things: list[Thing]) -> list[Lesson]:
         """The photo itself, and a downward view of each kind of paving that its label is sure of."""
         rgb, rng = photo.rgb(), np.random.default_rng(zlib.crc32(photo.key.encode()))
-        half = (rgb.shape[1] // 2, rgb.shape[0] // 2)
-        allowed = allowed_classes(photo, photo.labels(rgb.shape)[0], boxes, half)
-        percent = (allowed * 100).astype(np.uint8)
+        halved = [Thing(box, mask[::2, ::2]) for box, mask in things]
+        allowed = allowed_classes(photo, photo.labels(rgb.shape)[0][::2, ::2], halved)
+        percent = (allowed * 100).round().astype(np.uint8)
         lessons = [_lesson(self.features(rgb, photo.key), rgb, percent)]
         for name in ("road", "sidewalk", "crosswalk") if photo.about.downward_share else ():
             ground = (percent[..., CLASSES.index(name)] == 100) & (percent[..., :3].sum(-1) < 200)

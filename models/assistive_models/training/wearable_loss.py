@@ -16,7 +16,7 @@ ROAD_AS_SIDEWALK_COST = 1.1  # With it, that error costs more than its opposite,
 def wearable_losses(heads: Heads, batch: Batch) -> dict[str, Tensor]:
     """Terms to be summed, each already weighted."""
     log_shares = heads.class_logits.permute(0, 2, 3, 1).log_softmax(-1)
-    shares, truth = log_shares.exp(), batch.class_shares
+    shares, truth = log_shares.exp(), batch.class_shares()
     labelled = truth.sum(-1, keepdim=True)
     labelled_count = labelled.sum().clamp_min(1)
     weights = torch.tensor([CLASS_WEIGHTS.get(name, 1.0) for name in CLASSES], device=truth.device)
