@@ -1,8 +1,10 @@
 """Renders a wording file into a phrase bank. This never runs while the wearer walks."""
 
+import io
 import tempfile
 import wave
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +63,7 @@ def system_engine(voice_name: str | None) -> Engine:
 
     def speak(text: str, words_a_minute: float) -> tuple[np.ndarray, int]:
         engine.setProperty("rate", round(words_a_minute))
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):  # pyttsx3 prints each path.
             engine.save_to_file(text, f"{folder}/word.wav")  # One at a time: queued saves lose all but the last.
             engine.runAndWait()
             with wave.open(f"{folder}/word.wav") as file:

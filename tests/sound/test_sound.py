@@ -90,6 +90,7 @@ def test_the_bank_is_rendered_again_from_translated_words(tmp_path):
     (tmp_path / "mots.yaml").write_text(SHIPPED_WORDS.read_text().replace("left: left", "left: à gauche"), "utf-8")
     result = assistive("voice", "--words", tmp_path / "mots.yaml", "--name", "fr", "--out", tmp_path / "fr.zip")
     assert result.returncode == 0, result.stderr
+    assert "word.wav" not in result.stdout
     french = load_voice(tmp_path / "fr.zip")
     assert french.text(["left"]) == "à gauche" and 0.2 < french.duration_s(["left"]) < 1
     assert share_in_band(french.clips["left"]) > 0.9
