@@ -60,6 +60,7 @@ def system_engine(voice_name: str | None) -> Engine:
         if voice_name.lower() not in voices:
             raise InputError(f"no voice is called {voice_name}; `espeak-ng --voices` lists them")
         engine.setProperty("voice", voices[voice_name.lower()])
+    engine.runAndWait()  # The first wait ends before any speech is written, so it is spent here.
 
     def speak(text: str, words_a_minute: float) -> tuple[np.ndarray, int]:
         engine.setProperty("rate", round(words_a_minute))

@@ -10,6 +10,7 @@ from assistive.sound.mixer import Mixer
 from assistive.sound.signal import RATE_HZ
 from assistive.sound.tones import TONES, tone_samples
 from assistive.voice.bank import SHIPPED_WORDS, load_voice
+from assistive.voice.render import system_engine
 from helpers import assistive
 
 
@@ -94,3 +95,9 @@ def test_the_bank_is_rendered_again_from_translated_words(tmp_path):
     french = load_voice(tmp_path / "fr.zip")
     assert french.text(["left"]) == "à gauche" and 0.2 < french.duration_s(["left"]) < 1
     assert share_in_band(french.clips["left"]) > 0.9
+
+
+def test_the_engine_waits_for_its_first_phrase_however_long_that_takes():
+    pytest.importorskip("pyttsx3")
+    samples, rate_hz = system_engine(None)("stairs going down ahead, " * 60, 175)
+    assert len(samples) / rate_hz > 60
