@@ -1,4 +1,4 @@
-# Rebuilds the shipped weights: assistive train models/recipes/wearable.yaml --data PHOTOS
+# For a GPU, on the model card's photos: assistive train models/recipes/wearable.yaml --data PHOTOS
 network:
   kind: wearable
   teacher:
