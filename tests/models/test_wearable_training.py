@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from assistive.classes import CLASSES
 from assistive_models.data.dropping import DEPTH_ONLY, RGB_ONLY, AdaptiveDropping
 from assistive_models.data.example import VOID
+from assistive_models.data.pasting import Cutout
 from assistive_models.data.paving import paving_example
 from assistive_models.data.photos import class_weights
 from assistive_models.data.views import downward_view, render_view
@@ -29,7 +30,7 @@ def test_a_partial_label_accepts_any_class_that_it_allows():
 
 def test_ideal_heads_have_no_box_loss_and_road_as_sidewalk_costs_more_than_its_opposite():
     rng, recipe = np.random.default_rng(0), WearableRecipe(kind="wearable", paste_share=1, simulated_paving_share=1)
-    person = (np.full((60, 24, 4), 255, np.uint8), CLASSES.index("person"))
+    person = Cutout(np.full((60, 24, 4), 255, np.uint8), CLASSES.index("person"))
     batch = WearableBatches([], [paving_example(rng)], [person], recipe, (96, 64), 1)(1, 4, rng)._replace(
         streams=torch.ones(4, 2)
     )

@@ -14,7 +14,7 @@ from assistive_models.data.depth import as_realsense, simulated_depth_m
 from assistive_models.data.dropping import BOTH, RGB_ONLY, AdaptiveDropping
 from assistive_models.data.example import FIRST, INSTANCE, SECOND, SHARE, VOID, Example
 from assistive_models.data.lighting import relit
-from assistive_models.data.pasting import Cutout, paste_group
+from assistive_models.data.pasting import Cutout, Paster
 from assistive_models.data.paving import refloored
 from assistive_models.data.photos import UNKNOWN_INSTANCE
 from assistive_models.data.pools import Pool, draw
@@ -52,7 +52,7 @@ class WearableBatches:
         recipe: WearableRecipe, input_size: tuple[int, int], step_count: int,
     ) -> None:  # fmt: skip
         self._pools = [*pools, Pool([partial(replace, example) for example in paving], recipe.simulated_paving_share)]
-        self._paving, self._cutouts, self._recipe = paving, cutouts, recipe
+        self._paving, self._paster, self._recipe = paving, Paster(cutouts), recipe
         self._input_size, self._step_count = input_size, step_count
 
     def __call__(self, step: int, count: int, rng: np.random.Generator) -> Batch:
@@ -91,8 +91,8 @@ class WearableBatches:
         target = render_view(example.target, view, size, smooth=False, outside=VOID)
         if not downward and rng.random() < self._recipe.refloor_share:
             rgb = refloored(rgb, target, self._paving[rng.integers(len(self._paving))], rng)
-        if example.depth_m is None and not downward and self._cutouts and rng.random() < self._recipe.paste_share:
-            paste_group(rgb, target, self._cutouts, rng)
+        if example.depth_m is None and not downward and rng.random() < self._recipe.paste_share:
+            self._paster.paste_group(rgb, target, rng)
 
         half = (size[0] // 2, size[1] // 2)
         depth_m = np.zeros(half[::-1], np.float32)
