@@ -1,10 +1,10 @@
 """Renders a wording file into a phrase bank. This never runs while the wearer walks."""
 
 import io
-import tempfile
+import shutil
+import subprocess
 import wave
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -47,28 +47,18 @@ def prepared(text: str, samples: np.ndarray, rate_hz: int) -> np.ndarray:
 
 
 def system_engine(voice_name: str | None) -> Engine:
-    try:
-        import pyttsx3
-
-        engine = pyttsx3.init()
-    except (ImportError, OSError, RuntimeError) as error:
-        raise InputError(f"no speech engine ({error}); install espeak-ng and this project's voice extra") from error
-    if voice_name:
-        voices = {
-            name.lower(): v.id for v in engine.getProperty("voices") for name in (v.id, v.id.split("/")[-1], v.name)
-        }
-        if voice_name.lower() not in voices:
-            raise InputError(f"no voice is called {voice_name}; `espeak-ng --voices` lists them")
-        engine.setProperty("voice", voices[voice_name.lower()])
-    engine.runAndWait()  # The first wait ends before any speech is written, so it is spent here.
+    """Runs the espeak-ng program: through pyttsx3, a busy machine loses a word now and then."""
+    if not shutil.which("espeak-ng"):
+        raise InputError("no speech engine; install espeak-ng")
 
     def speak(text: str, words_a_minute: float) -> tuple[np.ndarray, int]:
-        engine.setProperty("rate", round(words_a_minute))
-        with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):  # pyttsx3 prints each path.
-            engine.save_to_file(text, f"{folder}/word.wav")  # One at a time: queued saves lose all but the last.
-            engine.runAndWait()
-            with wave.open(f"{folder}/word.wav") as file:
-                return np.frombuffer(file.readframes(file.getnframes()), "<i2"), file.getframerate()
+        command = ["espeak-ng", "--stdin", "--stdout", "-b1", f"-s{words_a_minute:.0f}", "-v", voice_name or "en"]
+        result = subprocess.run(command, input=f"{text}\n".encode(), capture_output=True)
+        if result.returncode:
+            cause = result.stderr.decode(errors="replace").strip()
+            raise InputError(f"espeak-ng, voice {command[-1]}: {cause} (`espeak-ng --voices` lists the voices)")
+        with wave.open(io.BytesIO(result.stdout)) as file:
+            return np.frombuffer(file.readframes(file.getnframes()), "<i2"), file.getframerate()
 
     return speak
 

@@ -1,3 +1,4 @@
+import shutil
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,8 @@ from assistive.sound.tones import TONES, tone_samples
 from assistive.voice.bank import SHIPPED_WORDS, load_voice
 from assistive.voice.render import system_engine
 from helpers import assistive
+
+needs_espeak = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not installed")
 
 
 def rendered(voice, *cues, seconds=2.0):
@@ -86,18 +89,26 @@ def test_the_sound_does_not_depend_on_the_block_size(voice, blocks):
     assert np.array_equal(np.vstack([mixer.render(n) for n in blocks]), rendered(voice, cue, seconds=3)[: sum(blocks)])
 
 
+@needs_espeak
 def test_the_bank_is_rendered_again_from_translated_words(tmp_path):
-    pytest.importorskip("pyttsx3")
     (tmp_path / "mots.yaml").write_text(SHIPPED_WORDS.read_text().replace("left: left", "left: à gauche"), "utf-8")
     result = assistive("voice", "--words", tmp_path / "mots.yaml", "--name", "fr", "--out", tmp_path / "fr.zip")
     assert result.returncode == 0, result.stderr
-    assert "word.wav" not in result.stdout
     french = load_voice(tmp_path / "fr.zip")
     assert french.text(["left"]) == "à gauche" and 0.2 < french.duration_s(["left"]) < 1
     assert share_in_band(french.clips["left"]) > 0.9
 
 
-def test_the_engine_waits_for_its_first_phrase_however_long_that_takes():
-    pytest.importorskip("pyttsx3")
-    samples, rate_hz = system_engine(None)("stairs going down ahead, " * 60, 175)
+@needs_espeak
+def test_the_engine_says_all_of_a_long_text_even_if_it_starts_like_an_option():
+    samples, rate_hz = system_engine(None)("--version " + "stairs going down ahead, " * 60, 175)
     assert len(samples) / rate_hz > 60
+
+
+@needs_espeak
+@pytest.mark.parametrize(("name", "left", "cause"), [("frxx", "left", "voice frxx"), ("fr", "''", "no sound for ''")])
+def test_an_unknown_voice_or_an_empty_word_is_named_and_no_bank_is_written(tmp_path, name, left, cause):
+    (tmp_path / "mots.yaml").write_text(SHIPPED_WORDS.read_text().replace("left: left", f"left: {left}"))
+    result = assistive("voice", "--words", tmp_path / "mots.yaml", "--name", name, "--out", tmp_path / "fr.zip")
+    assert result.returncode == 1 and cause in result.stderr
+    assert not (tmp_path / "fr.zip").exists()
