@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistive.classes import THINGS
 from assistive.geometry.sighting import Kind, Sighting
 from assistive.scene.motion import Motion
 from assistive.scene.recent import Recent, Votes
@@ -13,6 +14,7 @@ CONFIRM_ESTIMATE_S = 0.2
 KIND_SETTLED_WITHIN_M = 2.2
 AT_HEEL_M = 1.25
 COMPANION_SLACK_M = 0.45
+SWAY_M, SWAY_PER_M = 0.05, 0.05  # How far sway and a mask's jitter seem to move a thing that stands still.
 
 
 class Track:
@@ -95,10 +97,7 @@ class Track:
         slope = self._distances_m.slope(0.25)
         self.closing_m_s = self.closing_m_s if slope is None else -slope
         self.ahead_m += (sighting.ahead_m - self.ahead_m) * (0.4 if sighting.estimated else 0.8)
-        # Smoothing hides the sway. In a turn, it would let a misjudged rate drag the track off its thing.
-        blend = min(elapsed_s / (0.08 if motion.turning else 0.25), 1)
-        self.left_m += (sighting.left_m - self.left_m) * blend
-        self.right_m += (sighting.right_m - self.right_m) * blend
+        self._follow_sideways(sighting, elapsed_s, motion)
         self._judge_pace(elapsed_s, slope, motion)
 
     def absorb(self, other: "Track") -> None:
@@ -110,6 +109,18 @@ class Track:
 
     def was_neared(self, ahead_m: float, by_m: float = 0.35) -> bool:
         return self._farthest_m > ahead_m + by_m
+
+    def _follow_sideways(self, sighting: Sighting, elapsed_s: float, motion: Motion) -> None:
+        # Smoothing hides the sway. In a turn, it would let a misjudged rate drag the track off its thing.
+        blend = min(elapsed_s / (0.08 if motion.turning else 0.25), 1)
+        self.left_m += (sighting.left_m - self.left_m) * blend
+        self.right_m += (sighting.right_m - self.right_m) * blend
+        if self.label in THINGS:
+            # Left to lag, someone who is crossing would be told late, and on the side that they came from.
+            sway_m = SWAY_M + SWAY_PER_M * self.ahead_m
+            least_m, most_m = sorted((sighting.left_m - self.left_m, sighting.right_m - self.right_m))
+            shift_m = max(least_m - sway_m, 0) + min(most_m + sway_m, 0)
+            self.left_m, self.right_m = self.left_m + shift_m, self.right_m + shift_m
 
     def _vote(self, sighting: Sighting, elapsed_s: float) -> None:
         settled = self.confirmed and sighting.ahead_m < KIND_SETTLED_WITHIN_M and self.seen_s - self.born_s > 0.6

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -126,6 +126,29 @@ def test_with_colour_alone_distance_is_estimated_from_the_last_known_pose():
     *_, (truth, scene) = scenes(walk, lose_depth, true_segments, colour=True)
     assert scene.mode == "rgb" and [(h.label, h.estimated) for h in scene.hazards] == [("person", True)]
     assert scene.hazards[0].distance_m == pytest.approx(truth.distance_m, rel=0.2)
+
+
+@dataclass
+class Crossing:
+    """A wearer who stands, and someone who walks across until they are straight ahead."""
+
+    right_m_s: float
+
+    def moments(self, colour):
+        for t_s in np.linspace(0, 0.8, 25).tolist():
+            right_m = self.right_m_s * (t_s - 0.8)
+            person = Box.spanning("person", (right_m - 0.25, right_m + 0.25), (2, 2.3), (0, 1.7))
+            walk = walk_toward(Scenario(None, [FLAT, person]), pitch_deg=15, sway=0, speed_m_s=0.01)
+            moment = next(walk.moments(colour=colour))
+            frame = replace(moment.frame, t_s=t_s, rgb=replace(moment.frame.rgb, t_s=t_s), depth=None)
+            yield replace(moment, frame=frame, truth=right_m)
+
+
+@pytest.mark.parametrize("right_m_s", [-1.8, 1.8])
+def test_someone_crossing_is_warned_of_in_time_and_placed_where_they_are(right_m_s):
+    seen = named_scenes(Crossing(right_m_s))
+    assert all(bool(scene.hazards) == (abs(right_m) < 0.5) for right_m, scene in seen if not 0.35 < abs(right_m) < 0.8)
+    assert abs(seen[-1][1].hazards[0].bearing_deg) < 5
 
 
 def test_a_human_guide_half_a_step_ahead_is_no_obstacle():
