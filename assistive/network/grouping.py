@@ -11,10 +11,11 @@ import numpy as np
 
 from assistive.network.model import Arrays
 
-MIN_CENTRE_SCORE = 0.3
-SAME_INSTANCE_OVERLAP = 0.4
+MIN_CENTRE_SCORE = 0.42
+SAME_INSTANCE_OVERLAP = 0.5
 STACKED_OVERLAP = 0.5
-MIN_MEMBER_OVERLAP = 0.15
+MIN_MEMBER_OVERLAP = 0.4
+OTHER_CLASS_OVERLAP_SHARE = 0.5  # A rider and a bicycle have like boxes, and are two things.
 MIN_INSTANCE_SCORE = 0.57
 MIN_INSTANCE_CELLS = 6
 MAX_CENTRES = 40
@@ -47,10 +48,11 @@ def group_by_boxes(heads: Arrays, is_thing_class: np.ndarray) -> tuple[np.ndarra
     kept = cv2.dnn.NMSBoxes(corner_and_size.tolist(), scores[peaks].tolist(), 0, SAME_INSTANCE_OVERLAP)
     centres = peaks[np.ravel(kept)[:MAX_CENTRES]]
 
-    overlap = _overlap(boxes[:, centres, None], boxes[:, None, :])
-    nearest = np.where(overlap.max(0) >= MIN_MEMBER_OVERLAP, overlap.argmax(0), -1)
-    kinds = shares[rows[centres], columns[centres]].argmax(-1)
-    nearest = np.append(_wholes(boxes[:, centres], kinds), -1)[nearest]
+    overlap, kinds = _overlap(boxes[:, centres, None], boxes[:, None, :]), heads["class_ids"][rows, columns]
+    overlap[kinds != kinds[centres, None]] *= OTHER_CLASS_OVERLAP_SHARE
+    # Weighed by its score, a doubtful centre cannot take a piece out of a sure one's instance.
+    nearest = np.where(overlap.max(0) >= MIN_MEMBER_OVERLAP, (overlap * scores[centres, None]).argmax(0), -1)
+    nearest = np.append(_wholes(boxes[:, centres], kinds[centres]), -1)[nearest]
     instances: list[Instance] = []
     for index, cell in enumerate(centres):
         members = np.flatnonzero(nearest == index)

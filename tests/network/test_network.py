@@ -28,6 +28,27 @@ def test_ideal_heads_group_touching_people_back_into_their_instances(sizes):
     assert len(set(zip(true.ravel(), numbers.ravel(), strict=True))) == len(sizes) + 1
 
 
+def test_a_doubtful_centre_takes_no_piece_out_of_a_sure_instance():
+    y, x = np.mgrid[:20, :30] + 0.5
+    left = np.select([x < 14, x < 16], [0, 4.5], 8)  # The two columns between them lean to the right-hand box.
+    embedding, centre = np.dstack([x - left, y, left + 22 - x, 20 - y]).astype(np.float32), np.zeros((20, 30))
+    centre[10, 5], centre[10, 22] = 0.9, 0.5
+    heads = {"shares": np.ones((20, 30, 1)), "class_ids": np.zeros((20, 30), int), "centre": centre}
+    numbers, _ = group_by_boxes(heads | {"embedding": embedding}, np.array([True]))
+    assert (numbers == [1] * 16 + [2] * 14).all()
+
+
+def test_a_rider_does_not_take_in_a_bicycle_with_a_like_box():
+    y, x = np.mgrid[:30, :10] + 0.5
+    class_ids = (y > 18).astype(int)
+    embedding = np.dstack([x, y - 8 * class_ids, 10 - x, 30 - y]).astype(np.float32)
+    centre = np.zeros((30, 10))
+    centre[10, 5] = 0.9
+    heads = {"shares": np.eye(2)[class_ids], "class_ids": class_ids, "centre": centre, "embedding": embedding}
+    numbers, instances = group_by_boxes(heads, np.array([True, True]))
+    assert (numbers == 1 - class_ids).all() and [instance.class_id for instance in instances] == [0]
+
+
 def test_depth_is_registered_across_the_gap_between_the_cameras():
     camera = Camera(Lens(300, 300, 160, 120, 320, 240), Lens(200, 200, 160, 120, 320, 240), 0.001, (0.06, 0, 0))
     depth = np.full((240, 320), 1000, np.uint16)
