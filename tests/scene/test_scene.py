@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from assistive.classes import CLASSES, THINGS
+from assistive.cues.phrases import hazard_words
 from assistive.guide import Perceiver
 from assistive.network.grouping import Instance
 from assistive.network.segmenter import ModelInfo, Segments
-from assistive.settings import Body
+from assistive.settings import Body, Sound
 from assistive.simulation.scenarios import FLAT, Scenario
 from assistive.simulation.scoring import score_walk
 from assistive.simulation.walk import seeded_walk
@@ -148,7 +149,7 @@ class Crossing:
 def test_someone_crossing_is_warned_of_in_time_and_placed_where_they_are(right_m_s):
     seen = named_scenes(Crossing(right_m_s))
     assert all(bool(scene.hazards) == (abs(right_m) < 0.5) for right_m, scene in seen if not 0.35 < abs(right_m) < 0.8)
-    assert abs(seen[-1][1].hazards[0].bearing_deg) < 5
+    assert hazard_words(seen[-1][1].hazards[0], Sound(), THINGS) == ("person", "ahead")
 
 
 def test_a_human_guide_half_a_step_ahead_is_no_obstacle():
