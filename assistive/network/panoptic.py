@@ -31,7 +31,7 @@ def full_size(segments: Segments, size: tuple[int, int]) -> Panoptic:
     if classes:
         blurred = (cv2.blur(np.float32(numbers == number + 1), (3, 3)) for number in range(len(classes)))
         nearest, closeness = _likeliest(blurred, smooth_size)
-        ids[:] = (nearest + 1) * (closeness > 0.05) * is_thing[class_ids]
+        ids[:] = (nearest + 1) * (closeness > 0.3) * is_thing[class_ids]
     for class_id in winners[~is_thing[winners]]:
         classes.append(int(class_id))
         ids[class_ids == class_id] = len(classes)
