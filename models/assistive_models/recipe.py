@@ -1,5 +1,6 @@
 """A training recipe, as read from YAML."""
 
+from operator import not_
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -45,10 +46,13 @@ class PhotoSet(Strict):
 
 
 class TeacherRecipe(Strict):
+    """`quick` is for a CPU: the models see smaller pictures, and the backbone's features are not taught."""
+
     backbone: str
     detector: str
     outliner: str = "facebook/sam-vit-base"
     epochs: PositiveInt
+    quick: bool = Field(default=False, exclude_if=not_)  # Unwritten, it leaves a saved run's origin as it was.
 
 
 class WearableRecipe(Strict):
@@ -101,6 +105,7 @@ class Schedule(Strict):
     max_gradient_norm: PositiveFloat | None = None
     part_rates: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     save_every_steps: PositiveInt = 200
+    compile: bool = False
 
     @model_validator(mode="after")
     def _one_length(self) -> "Schedule":

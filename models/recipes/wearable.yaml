@@ -1,26 +1,27 @@
-# For a GPU, on the model card's photos: assistive train models/recipes/wearable.yaml --data PHOTOS
+# Sized for two CPU cores, on the model card's photos: assistive train models/recipes/wearable.yaml --data PHOTOS
 network:
   kind: wearable
   teacher:
-    backbone: facebook/dinov2-base
+    backbone: facebook/dinov2-small
     detector: facebook/detr-resnet-50
-    outliner: facebook/sam-vit-base
+    outliner: facebook/sam2.1-hiera-tiny
     epochs: 3
-  whole_encoder: true
-  crop_size: [320, 256]
-  whole_frame_share: 0.15
-  paste_share: 0.35
+    quick: true
+  crop_size: [288, 224]
+  whole_frame_share: 0.12
+  paste_share: 0.5
+  refloor_share: 0.45
   simulated_paving_share: 3
 input_size: [448, 352]
 
 schedule:
-  steps: 22000
-  batch_size: 64
-  learning_rate: 0.003
-  warm_up_steps: 400
+  steps: 18000
+  batch_size: 12
+  learning_rate: 0.002
+  warm_up_steps: 300
   max_gradient_norm: 5
-  save_every_steps: 500
-  part_rates: {encoder: 0.2, fusions: 0.3}
+  part_rates: {encoder: 0.07, fusions: 0.2}
+  compile: true
 
 # A public label means "one of these classes of ours". Classes before the bar are expected;
 # classes after it are tolerated. `unlabelled` covers pixels with no label. `share` is how often
@@ -59,7 +60,7 @@ sets:
       window: building
     unlabelled: *outdoors
   stanford:
-    share: 8
+    share: 10
     downward_share: 0.25
     labels:
       sky: sky
@@ -72,7 +73,7 @@ sets:
       foreground_object: other pole fence | person car bus truck bicycle motorcycle dog seat traffic_light
     unlabelled: *outdoors
   nyuv2:
-    share: 21
+    share: 25
     downward_share: 0.1
     focal_over_width: 0.811
     labels:
@@ -107,7 +108,7 @@ sets:
     other_labels: other furniture
     unlabelled: floor wall door furniture other seat | person
   coco:
-    share: 17
+    share: 25
     labels: &coco
       person: person
       car: car
@@ -131,7 +132,7 @@ sets:
     all_things_labelled: true
     unlabelled: road sidewalk floor terrain vegetation building wall door fence pole sky furniture other | crosswalk
   coco_one_person:
-    share: 20
+    share: 28
     downward_share: 0.05
     labels: *coco
     other_labels: unlabelled
@@ -148,7 +149,7 @@ sets:
       red_light: traffic_light
     unlabelled: *outdoors
   stairs:
-    share: 2
+    share: 1.2
     downward_share: 0.25
     # Model-labelled for the whole set: it shows footways and no roadway.
     unlabelled: sidewalk | building wall door fence pole vegetation sky other person

@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from transformers import AutoConfig
 
 from assistive.classes import CLASSES
 from assistive_models.data.photos import TRAINING_SPLITS, UNKNOWN_INSTANCE, class_weights, find_photos
 from assistive_models.labelling.allowed import allowed_classes
 from assistive_models.labelling.detector import Box
-from assistive_models.labelling.outliner import Thing
+from assistive_models.labelling.outliner import Outliner, Thing
 from assistive_models.labelling.targets import with_detected_instances
-from assistive_models.recipe import PhotoSet
+from assistive_models.recipe import PhotoSet, TeacherRecipe
 from tiny_recipes import WEARABLE, tiny_recipe
 
 LABELS = np.zeros((20, 20), np.uint8)
@@ -47,3 +48,23 @@ def test_people_whose_boxes_overlap_are_split_by_their_outlines_and_true_masks_a
     things = [thing("person", 0.9, np.s_[:14], (0, 0, 0.7, 1)), thing("person", 0.9, np.s_[14:16], (0.3, 0, 0.85, 1))]
     instances = with_detected_instances(true, np.full_like(true, CLASSES.index("person")), things)
     assert (instances == [4] * 2 + [5] * 12 + [6] * 4 + [UNKNOWN_INSTANCE] * 2).all()
+
+
+def test_the_outliner_finds_the_thing_in_a_loose_box_and_keeps_its_result(photo_root, tmp_path):
+    recipe = TeacherRecipe(backbone="", detector="", outliner="facebook/sam2.1-hiera-tiny", epochs=1, quick=True)
+    try:
+        AutoConfig.from_pretrained(recipe.outliner)
+    except OSError:
+        pytest.skip("Segment Anything cannot be downloaded")
+    photo = find_photos(photo_root, tiny_recipe(WEARABLE), TRAINING_SPLITS)[0]
+    boxes = {photo.key: [Box("dog", 0.9, 68 / 96, 22 / 64, 92 / 96, 42 / 64)]}
+    true = np.zeros((64, 96), bool)
+    true[24:40, 70:90] = True
+    for outliner in (recipe.outliner, "absent"):
+        [(_, mask)] = Outliner(recipe.model_copy(update={"outliner": outliner}), boxes, tmp_path).things(photo)
+        assert (mask & true).sum() > 0.85 * (mask | true).sum()
+
+
+def test_a_full_teacher_is_described_as_saved_runs_have_it():
+    described = {"backbone": "a", "detector": "b", "outliner": "c", "epochs": 1}
+    assert TeacherRecipe(**described).model_dump() == described

@@ -10,7 +10,7 @@ from assistive_models.data.example import FIRST, VOID, Example
 from assistive_models.data.photos import UNKNOWN_INSTANCE, Photo
 
 FIRST_PASTED_INSTANCE = 240
-COPIES = {"person": 1, "car": 2, "bus": 3, "truck": 3, "bicycle": 4, "motorcycle": 4, "dog": 4, "other": 2}
+COPIES = {"person": 1, "car": 2, "bus": 3, "truck": 3, "bicycle": 10, "motorcycle": 6, "dog": 10, "other": 2}
 CROWD_SHARE = 0.6
 OTHER, PERSON = CLASSES.index("other"), CLASSES.index("person")
 

@@ -15,8 +15,9 @@ from assistive_models.data.photos import Photo
 from assistive_models.hardware import fast_precision, training_device
 from assistive_models.labelling.detector import Box
 from assistive_models.networks.normalise import normalise_rgb
+from assistive_models.recipe import TeacherRecipe
 
-SIDE_PX = 1024
+QUICK_SIDE_PX = 512
 SAME_PERSON_OVERLAP = 0.6
 
 
@@ -28,15 +29,23 @@ class Thing(NamedTuple):
 class Outliner:
     """Keeps each photo's outlines in `folder`, so a stopped run resumes."""
 
-    def __init__(self, model_name: str, boxes: dict[str, list[Box]], folder: Path) -> None:
-        self._model_name, self._boxes, self._folder = model_name, boxes, folder
+    def __init__(self, recipe: TeacherRecipe, boxes: dict[str, list[Box]], folder: Path) -> None:
+        self._recipe, self._boxes, self._folder = recipe, boxes, folder
         self._one_at_a_time = threading.Lock()
 
     @cached_property
     def _model(self) -> Any:
-        from transformers import SamModel
+        from transformers import AutoConfig, Sam2Config, Sam2Model, SamModel
 
-        return SamModel.from_pretrained(self._model_name).eval().to(training_device())
+        name = self._recipe.outliner
+        if AutoConfig.from_pretrained(name).model_type == "sam":  # The first version has one size of input.
+            return SamModel.from_pretrained(name).eval().to(training_device())
+        config = Sam2Config.from_pretrained(name)
+        if self._recipe.quick:
+            config.prompt_encoder_config.image_size = QUICK_SIDE_PX
+            config.vision_config.backbone_config.image_size = [QUICK_SIDE_PX] * 2
+            config.vision_config.backbone_feature_sizes = [[QUICK_SIDE_PX // stride] * 2 for stride in (4, 8, 16)]
+        return Sam2Model.from_pretrained(name, config=config).eval().to(training_device())
 
     def things(self, photo: Photo) -> list[Thing]:
         """The detected things that have no true mask. Their masks do not overlap."""
@@ -58,18 +67,16 @@ class Outliner:
     @torch.inference_mode()
     def _outlines(self, rgb: np.ndarray, boxes: list[Box]) -> np.ndarray:
         """Each pixel's box, numbered from 1."""
-        device, longest = training_device(), max(rgb.shape[:2])
-        height, width = (round(side * SIDE_PX / longest) for side in rgb.shape[:2])
-        pixels = normalise_rgb(torch.from_numpy(cv2.resize(rgb, (width, height)))[None].to(device))
+        device, side_px = training_device(), self._model.config.prompt_encoder_config.image_size
+        pixels = normalise_rgb(torch.from_numpy(cv2.resize(rgb, (side_px, side_px)))[None].to(device))
+        prompts = torch.tensor([[box[2:] for box in boxes]], device=device) * side_px
         with fast_precision():
-            seen = self._model.get_image_embeddings(functional.pad(pixels, (0, SIDE_PX - width, 0, SIDE_PX - height)))
-        prompts = torch.tensor([[box[2:] for box in boxes]]) * torch.tensor([width, height] * 2)
-        logits = self._model(image_embeddings=seen.float(), input_boxes=prompts.to(device), multimask_output=False)
-        masks = functional.interpolate(logits.pred_masks[0], (longest, longest), mode="bilinear")[:, 0] > 0
+            logits = self._model(pixel_values=pixels, input_boxes=prompts, multimask_output=False).pred_masks[0]
+        masks = functional.interpolate(logits.float(), rgb.shape[:2], mode="bilinear")[:, 0] > 0
         numbers = np.zeros(rgb.shape[:2], np.uint8)
         for number, (box, mask) in enumerate(zip(boxes, masks.cpu().numpy(), strict=True), 1):
             window = box.window(rgb.shape)
-            numbers[window][mask[: rgb.shape[0], : rgb.shape[1]][window]] = number
+            numbers[window][mask[window]] = number
         return numbers
 
 

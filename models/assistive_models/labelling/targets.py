@@ -22,8 +22,8 @@ from assistive_models.recipe import TeacherRecipe
 
 def label_photos(photos: list[Photo], recipe: TeacherRecipe, work: Path) -> None:
     _claim(work / "labels.json", photos, recipe)
-    outliner = Outliner(recipe.outliner, detect_things(photos, recipe.detector, work / "boxes"), work / "outlines")
-    teacher = Teacher(recipe.backbone, work / "teacher")
+    outliner = Outliner(recipe, detect_things(photos, recipe, work / "boxes"), work / "outlines")
+    teacher = Teacher(recipe, work / "teacher")
     if not teacher.head_path.exists():
         teacher.train(photos, outliner, recipe.epochs)
     _write_targets(photos, outliner, teacher, work / "targets")

@@ -22,8 +22,9 @@ from assistive_models.labelling.allowed import allowed_classes
 from assistive_models.labelling.backbone import PATCH_PX, Backbone
 from assistive_models.labelling.outliner import Outliner, Thing
 from assistive_models.networks.normalise import normalise_rgb
+from assistive_models.recipe import TeacherRecipe
 
-PATCHES = 40 * 30
+PATCHES, QUICK_PATCHES = 40 * 30, 24 * 18
 DOWNWARD_SIZE = (20 * PATCH_PX, 15 * PATCH_PX)
 CELLS_PER_PATCH = 4
 PHOTOS_PER_STEP = 4
@@ -65,8 +66,9 @@ class Lesson:
 class Teacher:
     """Keeps its head and each photo's features in `folder`, so a stopped run resumes."""
 
-    def __init__(self, backbone_name: str, folder: Path) -> None:
-        self._backbone = Backbone(backbone_name)
+    def __init__(self, recipe: TeacherRecipe, folder: Path) -> None:
+        self._backbone = Backbone(recipe.backbone)
+        self._patches = QUICK_PATCHES if recipe.quick else PATCHES
         self._folder = folder
         self._one_at_a_time = threading.Lock()
         self.head_path = folder / "head.safetensors"
@@ -79,7 +81,7 @@ class Teacher:
         return head.eval().to(training_device())
 
     @torch.no_grad()
-    def features(self, rgb: np.ndarray, key: str, patches: int = PATCHES) -> Tensor:
+    def features(self, rgb: np.ndarray, key: str, patches: int) -> Tensor:
         """(1, C, h, w): the middle and last layers, each normalised."""
         path = self._folder / f"{key}.safetensors"
         if not path.exists():
@@ -93,9 +95,9 @@ class Teacher:
         return load_file(path)["tokens"].permute(0, 3, 1, 2)
 
     @torch.no_grad()
-    def probabilities(self, rgb: np.ndarray, key: str, patches: int = PATCHES) -> np.ndarray:
+    def probabilities(self, rgb: np.ndarray, key: str) -> np.ndarray:
         """(H, W, classes) at the photo's size."""
-        features = self.features(rgb, key, patches).to(training_device()).float()
+        features = self.features(rgb, key, self._patches).to(training_device()).float()
         with self._one_at_a_time:
             logits = self._head(features, _small(rgb, features).to(training_device()))
         cells = logits[0].softmax(0).permute(1, 2, 0).contiguous().cpu().numpy()
@@ -130,7 +132,7 @@ class Teacher:
         halved = [Thing(box, mask[::2, ::2]) for box, mask in things]
         allowed = allowed_classes(photo, photo.labels(rgb.shape)[0][::2, ::2], halved)
         percent = (allowed * 100).round().astype(np.uint8)
-        lessons = [_lesson(self.features(rgb, photo.key), rgb, percent)]
+        lessons = [_lesson(self.features(rgb, photo.key, self._patches), rgb, percent)]
         for name in ("road", "sidewalk", "crosswalk") if photo.about.downward_share else ():
             ground = (percent[..., CLASSES.index(name)] == 100) & (percent[..., :3].sum(-1) < 200)
             if ground.mean() > 0.03:

@@ -8,7 +8,7 @@ from assistive.frame import Camera, Frame, Lens, Mode, Picture
 from assistive.health import SATURATED_DEPTH
 from assistive.network.panoptic import Panoptic, full_size
 from assistive.network.segmenter import Segmenter
-from assistive_models.labelling.teacher import PATCHES, Teacher
+from assistive_models.labelling.teacher import Teacher
 
 # A cache key, colour, and depth in metres if there is any.
 Predictor = Callable[[str, np.ndarray, np.ndarray | None], Panoptic]
@@ -32,7 +32,7 @@ def model_predictor(segmenter: Segmenter, mode: Mode) -> Predictor:
 
 def teacher_predictor(teacher: Teacher) -> Predictor:
     def predict(key: str, rgb: np.ndarray, depth_m: np.ndarray | None) -> Panoptic:
-        class_ids = teacher.probabilities(rgb, key, PATCHES).argmax(-1)
+        class_ids = teacher.probabilities(rgb, key).argmax(-1)
         return Panoptic(class_ids, np.zeros_like(class_ids), [])
 
     return predict

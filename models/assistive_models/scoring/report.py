@@ -28,7 +28,7 @@ def score_model(recipe: Recipe, photo_root: Path, split: str, segmenter: Segment
     if photos[0].classes == Classes() and names.keys() >= {*street.SET_GROUPS, *street.DOWNWARD_SETS, "coco"}:
         teacher = None
         if isinstance(recipe.network, WearableRecipe) and recipe.network.teacher:
-            teacher = Teacher(recipe.network.teacher.backbone, work / "teacher")
+            teacher = Teacher(recipe.network.teacher, work / "teacher")
         taught = teacher_predictor(teacher) if teacher and teacher.head_path.exists() else None
         result["street"] = street.street_scores(photos, segmenter, taught)
     return result

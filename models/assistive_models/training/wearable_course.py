@@ -30,7 +30,7 @@ class WearableCourse(Course):
     def __init__(self, network: WearableNetwork, recipe: WearableRecipe, batches: WearableBatches) -> None:
         super().__init__()
         self.network, self._batches, self._whole_encoder = network, batches, recipe.whole_encoder
-        self._backbone = Backbone(recipe.teacher.backbone) if recipe.teacher else None
+        self._backbone = Backbone(recipe.teacher.backbone) if recipe.teacher and not recipe.teacher.quick else None
         if self._backbone:
             self.to_teacher = nn.Sequential(
                 nn.Linear(CONTEXT_CHANNELS, 512), nn.GELU(), nn.Linear(512, self._backbone.channels)
