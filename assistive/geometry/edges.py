@@ -83,7 +83,7 @@ def ground_levels_m(lanes: Lanes, *, steps_count: bool, default_m: float) -> np.
         if lane.edge and lane.edge.rise_m > 0 and not steps_count:  # Too narrow for a kerb, so it is a thing.
             ground = [cell for cell in ground if cell.ahead_m < lane.edge.ahead_m - 0.1]
         if len(ground) > 2:
-            _, ahead_m, heights_m = np.array(ground).T
+            _, ahead_m, heights_m = map(np.array, zip(*ground, strict=True))
             # The last cells may lie on the foot of whatever ended the ground.
             kept = max(np.count_nonzero(ahead_m < ahead_m[-1] - 0.15), 1)
             row[:] = np.interp(np.arange(CELLS) * CELL_M, np.maximum.accumulate(ahead_m[:kept]), heights_m[:kept])

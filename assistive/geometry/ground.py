@@ -52,7 +52,8 @@ class _Sample:
     min_count: float
 
     def where(self, keep: np.ndarray) -> "_Sample":
-        return _Sample(self.points_m[:, keep], self.normals[:, keep], self.tolerance_m[keep], self.min_count)
+        points_m, normals = self.points_m.compress(keep, 1), self.normals.compress(keep, 1)
+        return _Sample(points_m, normals, self.tolerance_m[keep], self.min_count)
 
     def is_firm(self, plane: Pose | None) -> bool:
         support = self.on_plane(plane.up, plane.height_m).sum() if plane else 0
@@ -182,7 +183,7 @@ def _sample(cloud: Cloud) -> _Sample:
     across, down = points[:, 1:-1, 2:] - points[:, 1:-1, :-2], points[:, 2:, 1:-1] - points[:, :-2, 1:-1]
     ok = z > 0
     ok = ok[1:-1, 2:] & ok[1:-1, :-2] & ok[2:, 1:-1] & ok[:-2, 1:-1] & (ok & (z < 6))[1:-1, 1:-1]
-    across, down, points = across[:, ok], down[:, ok], points[:, 1:-1, 1:-1][:, ok]
+    across, down, points = (x.reshape(3, -1).compress(ok.ravel(), 1) for x in (across, down, points[:, 1:-1, 1:-1]))
     normals = down[[1, 2, 0]] * across[[2, 0, 1]] - down[[2, 0, 1]] * across[[1, 2, 0]]
     normals /= np.sqrt((normals**2).sum(0)) + 1e-9
     return _Sample(points, normals, 0.012 + 0.007 * points[2], max(MIN_SUPPORT * ok.size, 12))
@@ -190,7 +191,7 @@ def _sample(cloud: Cloud) -> _Sample:
 
 def _refined(sample: _Sample, up: np.ndarray, height_m: float) -> Pose | None:
     for _ in range(3):
-        points = sample.points_m[:, sample.on_plane(up, height_m)]
+        points = sample.points_m.compress(sample.on_plane(up, height_m), 1)
         if points.shape[1] < 12:
             return None
         weights = 1 / (points[2] ** 2 * (1 + points[0] ** 2))

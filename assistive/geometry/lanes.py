@@ -59,11 +59,12 @@ def follow_lanes(survey: Survey, corridor_width_m: float) -> Lanes:
     rays = np.flatnonzero((np.abs(across) < LANES * width_m / 2 - 1e-4) & (along < CELLS * CELL_M - 1e-3) & (along > 0))
     cell = (across[rays] / width_m + LANES / 2).astype(np.intp) * CELLS + (along[rays] / CELL_M).astype(np.intp)
     ray_counts = np.bincount(cell, minlength=LANES * CELLS)
-    rays, cell = rays[survey.known[rays]], cell[survey.known[rays]]
+    known = survey.known[rays]
+    rays, cell = rays[known], cell[known]
     counts = np.bincount(cell, minlength=LANES * CELLS)
 
     # One sort of cell number plus scaled height gives every cell's median.
-    keys = np.sort(cell + (np.clip(survey.points_m[2, rays], -3.9, 3.9) + 4).astype(float) / 8)
+    keys = np.sort(cell + (np.clip(survey.points_m[2][rays], -3.9, 3.9) + 4).astype(float) / 8)
     filled = np.flatnonzero((counts >= 2) & (counts >= 0.3 * ray_counts))
     heights_m = (keys[(np.cumsum(counts) - (counts + 1) // 2)[filled]] - filled) * 8 - 4
     hits_m = np.bincount(cell, along[rays], LANES * CELLS)[filled] / counts[filled]
@@ -90,8 +91,9 @@ def _follow(cells: list[Cell], ground: Ground) -> Lane:
             continue
 
         # The reference lags, or the cells on a riser would carry it up the step.
-        before = [c for c in run[-10:] if c.ahead_m < cell.ahead_m - 0.12][-3:] or run[:1]
-        level_m = sorted([c.height_m for c in before])[len(before) // 2]
+        behind_m = cell.ahead_m - 0.12
+        before_m = [c.height_m for c in run[-10:] if c.ahead_m < behind_m][-3:] or [run[0].height_m]
+        level_m = sorted(before_m)[len(before_m) // 2]
         gap_m = max(cell.hit_m - run[-1].hit_m - 0.3, 0)
         limit_m = max(0.055 + 0.006 * cell.hit_m, 2.4 * ground.noise * cell.hit_m) + STEEPEST_RAMP * gap_m
         rise_m = cell.height_m - level_m

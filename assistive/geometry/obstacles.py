@@ -25,7 +25,7 @@ def obstacle_sightings(survey: Survey, levels_m: np.ndarray | None, body: Body) 
     pixels = np.flatnonzero(
         survey.solid & (np.abs(right_m) < half_m + MARGIN_M) & (ahead_m > 0.1) & (ahead_m < WATCH_TO_M)
     )
-    points_m = survey.points_m[:, pixels]
+    points_m = survey.points_m.take(pixels, 1)  # Indexing is several times slower, and scatters each row.
     right_m, ahead_m, height_m = points_m
     if levels_m is None:
         lowest_m = (0.2 if survey.ground.state == "held" else 0.45) + 0.08 * ahead_m
@@ -35,17 +35,17 @@ def obstacle_sightings(survey: Survey, levels_m: np.ndarray | None, body: Body) 
         lowest_m = np.maximum(0.08 + 0.014 * ahead_m, 0.02 + 4 * survey.ground.noise * ahead_m)
         lowest_m += STEEPEST_RAMP * np.maximum(ahead_m - FOLLOW_TO_M + 0.7, 0)
     standing = (height_m > lowest_m) & (height_m < body.height_m + body.head_room_m)
-    pixels, points_m = pixels[standing], points_m[:, standing]
+    pixels, points_m = pixels[standing], points_m.compress(standing, 1)
 
     sightings = [
         sighting
         for members in _clusters(points_m, half_m + MARGIN_M)
-        if (sighting := _describe(points_m[:, members], pixels[members], survey, half_m))
+        if (sighting := _describe(points_m.take(members, 1), pixels[members], survey, half_m))
     ]
     sightings.sort(key=lambda sighting: sighting.ahead_m)
     sightings = [sighting for sighting in sightings if not any(_is_top_of(other, sighting) for other in sightings)]
     if survey.ground.state != "unknown":
-        in_corridor_m = points_m[:, np.abs(points_m[0]) < half_m]
+        in_corridor_m = points_m.compress(np.abs(points_m[0]) < half_m, 1)
         for index, sighting in enumerate(sightings):
             if _starts_stairs(sighting, in_corridor_m, half_m):
                 before = [s for s in sightings[:index] if s.top_m > 0.25 or s.ahead_m < sighting.ahead_m - 0.7]
@@ -68,7 +68,7 @@ def _clusters(points_m: np.ndarray, half_band_m: float) -> list[np.ndarray]:
     patch = cv2.connectedComponents(occupied.view(np.uint8))[1].ravel()[cell]
     counts = np.bincount(patch, minlength=1)
     patches = [np.flatnonzero(patch == number) for number in np.flatnonzero(counts >= MIN_POINTS) if number]
-    return [part for members in patches for part in _apart_in_height(members, points_m[2, members])]
+    return [part for members in patches for part in _apart_in_height(members, points_m[2][members])]
 
 
 def _apart_in_height(members: np.ndarray, height_m: np.ndarray) -> list[np.ndarray]:
@@ -90,8 +90,8 @@ def _describe(points_m: np.ndarray, pixels: np.ndarray, survey: Survey, half_m: 
     inside = aside_m < half_m - (SWAY_PER_M * np.minimum(points_m[1], 3.5) if from_beside else 0)
     if np.count_nonzero(inside) >= MIN_POINTS:
         # The taper decides whether it is in the way; its distance is that of all its part in the corridor.
-        inside = (aside_m < half_m) & (points_m[1] > points_m[1, inside].min() - 0.4)
-        points_m, pixels = points_m[:, inside], pixels[inside]
+        inside = (aside_m < half_m) & (points_m[1] > points_m[1][inside].min() - 0.4)
+        points_m, pixels = points_m.compress(inside, 1), pixels[inside]
     elif from_beside:
         return None
     lens = survey.cloud.lens
@@ -102,7 +102,7 @@ def _describe(points_m: np.ndarray, pixels: np.ndarray, survey: Survey, half_m: 
     ordered_m = np.sort(points_m[1])
     nearest_m = float(ordered_m[min(len(ordered_m) // 12, 60)])
     front = points_m[1] < nearest_m + 0.35
-    front_m = points_m[:, front]
+    front_m = points_m.compress(front, 1)
     (left_m, right_m), (bottom_m, top_m) = _ends(front_m[0]), _ends(front_m[2])
     cut_below = pixels[front].max() // lens.width >= lens.height - 3
     overhead = bottom_m > OVERHEAD_ABOVE_M and not cut_below and survey.ground.state != "unknown"
