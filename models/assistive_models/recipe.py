@@ -105,7 +105,6 @@ class Schedule(Strict):
     max_gradient_norm: PositiveFloat | None = None
     part_rates: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     save_every_steps: PositiveInt = 200
-    compile: bool = False
 
     @model_validator(mode="after")
     def _one_length(self) -> "Schedule":

@@ -21,7 +21,6 @@ schedule:
   warm_up_steps: 300
   max_gradient_norm: 5
   part_rates: {encoder: 0.07, fusions: 0.2}
-  compile: true
 
 # A public label means "one of these classes of ours". Classes before the bar are expected;
 # classes after it are tolerated. `unlabelled` covers pixels with no label. `share` is how often

@@ -34,11 +34,8 @@ def train_checkpoint(recipe: Recipe, photo_root: Path, work: Path, start_from: P
                 _start_from(start_from, checkpoint)
             course = _course(checkpoint.network, recipe, photos, step_count, work)
         # A run may be made longer or shorter. Any other change would mix two experiments unnoticed.
-        free = {"steps", "epochs", "save_every_steps", "compile"}
-        settled = recipe.model_dump(mode="json", exclude={"schedule": free})
+        settled = recipe.model_dump(mode="json", exclude={"schedule": {"steps", "epochs", "save_every_steps"}})
         start = start_from and hashlib.sha256(start_from.read_bytes()).hexdigest()
-        if recipe.schedule.compile:
-            checkpoint.network.compile(dynamic=False)
         fit(course, recipe.schedule, step_count, work, json.dumps([settled, start, len(photos)]))
     return checkpoint if RANK == 0 else None
 
