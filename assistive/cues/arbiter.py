@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from assistive.cues.cue import Cue, Wish
-from assistive.cues.table import RULES, Priority, Rule
+from assistive.cues.table import ONCE, RULES, Priority, Rule
 from assistive.sound.tones import tone_duration_s
 from assistive.voice.bank import Voice
 
@@ -107,14 +107,19 @@ class Arbiter:
         return replace(cue, silences_speech=True)
 
     def _cut_speech(self, t_s: float) -> bool:
-        """What was cut off in its first half has not been said, so it is said again if it is still true."""
+        """What was cut off in its first half has not been said, so it is said again if it is still true.
+
+        A fault that repeats needs no such help. One that is told only once must be heard to its end.
+        """
         speech, self._speech = self._speech, None
         if speech is None or t_s >= speech.until_s:
             return False
-        if (
-            t_s < (self._last_s.get(speech.wish.name, t_s) + speech.until_s) / 2
-            and RULES[speech.wish.name].priority < Priority.FAULT
-        ):
+        rule = RULES[speech.wish.name]
+        if rule.priority == Priority.FAULT:
+            unsaid = rule.repeat_s == ONCE and t_s < speech.until_s - BREATH_S
+        else:
+            unsaid = t_s < (self._last_s.get(speech.wish.name, t_s) + speech.until_s) / 2
+        if unsaid:
             self._last_s.pop(speech.wish.name, None)
             self._named_s.pop(speech.first_word, None)
             for subject in speech.wish.subjects or (None,):

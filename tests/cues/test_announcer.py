@@ -187,3 +187,9 @@ def test_every_press_is_confirmed_at_once(voice, buttons):
     presses = {index / 4: button for index, button in enumerate(buttons)}
     cues = heard(voice, lambda t: {}, 6, presses)
     assert [t_s for t_s, cue in cues if cue.name == "reply" and cue.tone and cue.gain > 0] == list(presses)
+
+
+@pytest.mark.parametrize(("after_s", "count"), [(0.2, 2), (1.0, 2), (3, 1)])
+def test_a_fault_that_is_told_only_once_is_told_again_if_another_cuts_it_off(voice, after_s, count):
+    cues = heard(voice, lambda t: {"troubles": frozenset(["engine_lost", "too_slow"][: 1 + (t >= after_s)])}, 10)
+    assert [cue.name for _, cue in cues] == ["engine_lost", "too_slow", "engine_lost"][: 1 + count]
