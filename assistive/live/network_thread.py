@@ -12,6 +12,7 @@ from assistive.network.segmenter import Segments
 LOST_AFTER_S = 0.2
 BACK_AFTER_S = 1.0  # Of prompt answers, so that a network that is merely slow does not chatter.
 START_WITHIN_S = 3.0
+FIRST_LOAD_WAIT_S = 1.0
 FIRST_RELOAD_S, LONGEST_RELOAD_S = 2.0, 30.0
 MOST_THREADS = 4  # A hung thread cannot be stopped, only left behind.
 
@@ -28,6 +29,9 @@ class NetworkThread:
         self._late_s = -math.inf
         self._answered, self._reload_after_s = False, FIRST_RELOAD_S
         self._start(after_failure=False)
+        # ONNX Runtime holds the interpreter while it loads. Among frames, that would pass for a hang, and a slow
+        # computer would be restarted for ever.
+        self._loaded.wait(FIRST_LOAD_WAIT_S)
 
     def newest(self, frame: Frame) -> Segments | None:
         self._frame, due_s = frame, self._due_s
@@ -36,7 +40,7 @@ class NetworkThread:
         elif frame.t_s > due_s:
             self._late_s = frame.t_s
             # An engine can take many seconds to load, and that is no failure.
-            if frame.t_s > due_s + (LONGEST_RELOAD_S if self._loading else self._reload_after_s):
+            if frame.t_s > due_s + (self._reload_after_s if self._loaded.is_set() else LONGEST_RELOAD_S):
                 self._due_s, self._reload_after_s = frame.t_s, min(2 * self._reload_after_s, LONGEST_RELOAD_S)
                 self._start(after_failure=True)
         self._wanted.set()
@@ -48,7 +52,7 @@ class NetworkThread:
     def _start(self, *, after_failure: bool) -> None:
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if len(self._threads) < MOST_THREADS:
-            self._wanted, self._loading = threading.Event(), True
+            self._wanted, self._loaded = threading.Event(), threading.Event()
             self._threads.append(threading.Thread(target=self._work, args=(self._wanted, after_failure), daemon=True))
             self._threads[-1].start()
 
@@ -60,7 +64,7 @@ class NetworkThread:
             logging.exception("the network did not load")
             return
         finally:
-            self._loading = False
+            self._loaded.set()
         while wanted is self._wanted:
             if wanted.wait(1) and self._frame:
                 wanted.clear()

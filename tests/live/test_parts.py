@@ -133,3 +133,10 @@ def test_choices_survive_a_restart_and_a_half_written_save(tmp_path, voice):
     assert with_choices(Sound(units="feet"), path) == Sound(units="feet", volume=8, style="beacon")
     path.write_bytes(b"\0\0\0")
     assert with_choices(Sound(), path) == Sound()
+
+
+def test_frames_wait_for_a_brief_load_and_not_for_a_hung_one():
+    loaded = []
+    NetworkThread(lambda after_failure: threading.Event().wait(0.1) or loaded.append(True))
+    assert loaded
+    assert NetworkThread(lambda after_failure: threading.Event().wait()).newest(plain_frame(0)) is None
