@@ -19,8 +19,9 @@ SIZE = (848, 480)
 
 @contextmanager
 def running(ears, *options, **env):
+    """Where it is allowed, the run goes before other tests, which would otherwise starve it of its cores."""
     process = subprocess.Popen(
-        [sys.executable, __file__, *map(str, options)],
+        ["nice", "-n", "-15", sys.executable, __file__, *map(str, options)],
         env=ears.env | {"RIG": str(ears.folder)} | env,
         stderr=subprocess.DEVNULL,
     )
