@@ -70,7 +70,7 @@ def cannot_see(lanes: Lanes | None, survey: Survey, range_m: float) -> bool:
     in_range = cells * CELL_M < range_m
     if not in_range.any() or unseen[in_range].mean() > 0.6:
         return True
-    starts, ends = np.flatnonzero(np.diff(np.r_[0, unseen, 0])).reshape(-1, 2).T
+    starts, ends = np.flatnonzero(np.diff(np.concatenate([[0], unseen, [0]]))).reshape(-1, 2).T
     long = (cells[ends - 1] - cells[starts]) * CELL_M >= UNSEEN_STRETCH_M
     return bool((long & (cells[starts] * CELL_M < range_m - 0.3)).any())
 
@@ -83,7 +83,7 @@ def ground_levels_m(lanes: Lanes, *, steps_count: bool, default_m: float) -> np.
         if lane.edge and lane.edge.rise_m > 0 and not steps_count:  # Too narrow for a kerb, so it is a thing.
             ground = [cell for cell in ground if cell.ahead_m < lane.edge.ahead_m - 0.1]
         if len(ground) > 2:
-            _, ahead_m, heights_m = map(np.array, zip(*ground, strict=True))
+            ahead_m, heights_m = np.array([[cell.ahead_m for cell in ground], [cell.height_m for cell in ground]])
             # The last cells may lie on the foot of whatever ended the ground.
             kept = max(np.count_nonzero(ahead_m < ahead_m[-1] - 0.15), 1)
             row[:] = np.interp(np.arange(CELLS) * CELL_M, np.maximum.accumulate(ahead_m[:kept]), heights_m[:kept])

@@ -24,7 +24,8 @@ HIGHEST_KERB_M = 0.27
 KERB_TOP_DEPTH_M = 0.8
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True)  # A frame has hundreds, and named tuples are slower to make and to read.
+class Cell:
     hit_m: float
     ahead_m: float
     height_m: float
@@ -91,9 +92,7 @@ def _follow(cells: list[Cell], ground: Ground) -> Lane:
             continue
 
         # The reference lags, or the cells on a riser would carry it up the step.
-        behind_m = cell.ahead_m - 0.12
-        before_m = [c.height_m for c in run[-10:] if c.ahead_m < behind_m][-3:] or [run[0].height_m]
-        level_m = sorted(before_m)[len(before_m) // 2]
+        level_m = _level_before_m(run, cell.ahead_m - 0.12)
         gap_m = max(cell.hit_m - run[-1].hit_m - 0.3, 0)
         limit_m = max(0.055 + 0.006 * cell.hit_m, 2.4 * ground.noise * cell.hit_m) + STEEPEST_RAMP * gap_m
         rise_m = cell.height_m - level_m
@@ -115,6 +114,18 @@ def _follow(cells: list[Cell], ground: Ground) -> Lane:
         run.append(cell)
         lane.ground.append(cell)
     return lane
+
+
+def _level_before_m(run: list[Cell], ahead_m: float) -> float:
+    """The median height of the last three cells that are nearer than `ahead_m`."""
+    heights_m = []
+    for cell in run[:-11:-1]:
+        if cell.ahead_m < ahead_m:
+            heights_m.append(cell.height_m)
+            if len(heights_m) == 3:
+                break
+    heights_m.sort()
+    return heights_m[len(heights_m) // 2] if heights_m else run[0].height_m
 
 
 def _sharp_rise_m(run: list[Cell], after: list[Cell], level_m: float, gap_m: float) -> float:

@@ -31,7 +31,7 @@ def obstacle_sightings(survey: Survey, levels_m: np.ndarray | None, body: Body) 
         lowest_m = (0.2 if survey.ground.state == "held" else 0.45) + 0.08 * ahead_m
     else:
         lane = (right_m * (INNER_LANES / 2 / half_m) + LANES / 2).clip(0, LANES - 1).astype(np.intp)
-        height_m -= levels_m[lane, np.minimum(ahead_m / CELL_M, CELLS - 1).astype(np.intp)]
+        height_m -= levels_m.take(lane * CELLS + np.minimum(ahead_m / CELL_M, CELLS - 1).astype(np.intp))
         lowest_m = np.maximum(0.08 + 0.014 * ahead_m, 0.02 + 4 * survey.ground.noise * ahead_m)
         lowest_m += STEEPEST_RAMP * np.maximum(ahead_m - FOLLOW_TO_M + 0.7, 0)
     standing = (height_m > lowest_m) & (height_m < body.height_m + body.head_room_m)

@@ -12,6 +12,7 @@ from assistive.geometry.pose import Pose
 WIDTH_PX = 160
 INTERVAL_S = 0.06
 MIN_POINTS = 10
+GRID = np.mgrid[0.2:0.8:7j, 0.4:0.85:5j].reshape(2, -1).T  # The points that are followed, as shares of the picture.
 
 
 class Movement(NamedTuple):
@@ -41,8 +42,7 @@ class GroundFlow:
         self._last = _View(picture.t_s, cv2.blur(grey, (3, 3)), pose)
         if last is None or picture.t_s - last.t_s > 0.25 or last.grey.shape != grey.shape:
             return None
-        grid = np.mgrid[0.2:0.8:7j, 0.4:0.85:5j].reshape(2, -1).T
-        before = (grid * (lens.width, lens.height)).astype(np.float32)
+        before = (GRID * (lens.width, lens.height)).astype(np.float32)
         after, found, _ = cv2.calcOpticalFlowPyrLK(
             last.grey, self._last.grey, before, None, winSize=(11, 11), maxLevel=2, minEigThreshold=5e-4
         )

@@ -1,6 +1,7 @@
 """What the ground ahead is, where it turns to road, and which way is free."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,6 +32,12 @@ def _strips_m(bearings_deg: np.ndarray, half_width_m: float) -> np.ndarray:
     return np.stack([right_m, along * np.cos(angle) - across * np.sin(angle), np.zeros_like(right_m)])
 
 
+@lru_cache(maxsize=4)
+def _to_ground(classes: tuple[str, ...]) -> np.ndarray:
+    """(classes, GROUND): picks out the ground's shares. A model may lack some of them."""
+    return np.array([[name == ground for ground in GROUND] for name in classes], np.float32)
+
+
 class SurfaceReader:
     def __init__(self, corridor_width_m: float, range_m: float) -> None:
         self.surface: str | None = None
@@ -49,8 +56,7 @@ class SurfaceReader:
             self._ground_shares, self.surface, self._t_s = None, None, -math.inf
             return
         shares, in_view = surroundings.shares_at(self._strips_m.reshape(3, -1))
-        to_ground = np.array([segments.class_mask((name,)) for name in GROUND], np.float32).T
-        self._ground_shares = (shares @ to_ground).reshape(*self._in_view.shape, -1)
+        self._ground_shares = (shares @ _to_ground(segments.info.classes)).reshape(*self._in_view.shape, -1)
         self._in_view = in_view.reshape(self._in_view.shape)
         nearest = np.flatnonzero(self._in_view[0, :, 2])[:JUST_AHEAD_ROWS]
         seen = self._ground_shares[0, nearest, 1:-1].mean((0, 1)) if len(nearest) else np.zeros(len(GROUND))
@@ -106,8 +112,8 @@ class SurfaceReader:
         solid, limit_m = survey.solid[::3], 0.08 + 0.03 * ahead_m
         sunken = solid & (height_m < -0.09 - 0.01 * survey.hits_m[1, ::3])
         standing = solid & (height_m > limit_m) & (height_m < 2) & (ahead_m < self._range_m)
-        right_m = np.r_[right_m[standing], survey.hits_m[0, ::3][sunken]]
-        ahead_m = np.r_[ahead_m[standing], survey.hits_m[1, ::3][sunken]]
+        right_m = np.concatenate([right_m[standing], survey.hits_m[0, ::3][sunken]])
+        ahead_m = np.concatenate([ahead_m[standing], survey.hits_m[1, ::3][sunken]])
         every = np.s_[:: len(right_m) // 600 + 1]
         angle = np.radians(BEARINGS_DEG)[:, None]
         aside_m = right_m[every] * np.cos(angle) - ahead_m[every] * np.sin(angle)

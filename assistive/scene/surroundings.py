@@ -43,8 +43,8 @@ class Surroundings:
 
     def shares_at(self, points_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Class shares (N, classes) seen toward points (3, N) in ground axes, and which points are in view."""
-        rows, columns, in_view = self._cells(points_m)
-        return self._segments.shares[rows, columns], in_view
+        shares, (rows, columns, in_view) = self._segments.shares, self._cells(points_m)
+        return shares.reshape(-1, shares.shape[2]).take(rows * shares.shape[1] + columns, 0), in_view
 
     def named(self, sighting: Sighting) -> Sighting:
         """A thing's name needs an instance of a believable size. Stuff needs only a clear majority."""
@@ -113,7 +113,8 @@ class Surroundings:
             name = segments.spoken_name(class_id)
             if name and name not in (*segments.info.things, "sky", "other"):
                 cells = np.flatnonzero(near & (class_ids == class_id))
-                cell = cells[np.argsort(distance_m.flat[cells], kind="stable")[len(cells) // 20]]
+                own_m, rank = distance_m.take(cells), len(cells) // 20
+                cell = cells[(own_m == np.partition(own_m, rank)[rank]).argmax()]
                 bearing = bearing_deg(right_m.flat[cell], ahead_m.flat[cell])
                 found.append(Stuff(name, float(distance_m.flat[cell]), bearing, not has_depth.flat[cell]))
         return sorted(found, key=lambda stuff: stuff.distance_m)
