@@ -59,7 +59,7 @@ def for_camera(model: onnx.ModelProto, camera_size: Size, rgb_size: Size, depth_
         helper.make_node("Resize", ["rgb_planes", "", "", "rgb_shape"], ["small_planes"], "resize_rgb", mode="linear"),
         helper.make_node("Transpose", ["small_planes"], ["rgb_resized"], "join_rgb", perm=[0, 2, 3, 1]),
     ]
-    _set_nodes(model, [*resizing, *model.graph.node])
+    set_nodes(model, [*resizing, *model.graph.node])
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     return _constants_folded(model)
@@ -106,7 +106,7 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
         count = 1 if node.op_type == "Resize" else len(node.input)  # Its scales are always float.
         node.input[:count] = [as_type(name, node.output[0] in in_trunk) for name in node.input[:count]]
         nodes.append(node)
-    _set_nodes(model, nodes)
+    set_nodes(model, nodes)
     return pruned(model)
 
 
@@ -117,13 +117,13 @@ def pruned(model: onnx.ModelProto) -> onnx.ModelProto:
         if used.intersection(node.output):
             nodes.append(node)
             used.update(node.input)
-    _set_nodes(model, nodes[::-1])
+    set_nodes(model, nodes[::-1])
     for tensor in [tensor for tensor in model.graph.initializer if tensor.name not in used]:
         model.graph.initializer.remove(tensor)
     return model
 
 
-def _set_nodes(model: onnx.ModelProto, nodes: list[onnx.NodeProto]) -> None:
+def set_nodes(model: onnx.ModelProto, nodes: list[onnx.NodeProto]) -> None:
     graph = onnx.GraphProto(node=nodes)
     model.graph.ClearField("node")
     model.graph.node.extend(graph.node)

@@ -9,8 +9,8 @@ import onnx
 from assistive.frame import Frame, Mode
 from assistive.network.model import Arrays
 from assistive.network.segmenter import Segmenter
+from assistive_export.cpu_graph import to_cpu_int8
 from assistive_export.graphs import save_graph
-from assistive_export.int8 import to_cpu_int8
 from assistive_export.onnx_graph import to_onnx
 from assistive_models.checkpoint import Checkpoint
 from assistive_models.data.depth import as_realsense, real_depth_m
