@@ -12,7 +12,8 @@ from assistive.network.model import SHIPPED_MODEL
 from assistive.network.segmenter import Segmenter
 
 ROUNDS = 3
-PEER_S_A_ROUND = 1.5
+# A shared machine's speed changes within seconds, so turns are short.
+FRAMES_A_TURN, PEER_S_A_TURN = 10, 0.3
 
 
 def bench_lines(frames: list[Frame], model: Path | None, peers: list[Path]) -> Iterator[str]:
@@ -59,11 +60,16 @@ def _table(backend: str, watches: dict[str, Stopwatch], held_bytes: int) -> Iter
 
 def _against(path: Path, peer: Peer, frames: list[Frame], segmenter: Segmenter) -> str:
     ours, theirs = Stopwatch(), Stopwatch()
+
+    def in_turns() -> Iterator[Frame]:
+        for index, frame in enumerate(frame for frame in frames if frame.rgb or "depth" in segmenter.info.modes):
+            until_s = time.monotonic() + PEER_S_A_TURN
+            while index % FRAMES_A_TURN == 0 and time.monotonic() < until_s:
+                theirs.timed(NETWORK, peer.run)()
+            yield frame
+
     for _ in range(ROUNDS):
-        time_walk([frame for frame in frames if frame.rgb or "depth" in segmenter.info.modes], segmenter, ours)
-        until_s = time.monotonic() + PEER_S_A_ROUND
-        while time.monotonic() < until_s:
-            theirs.timed(NETWORK, peer.run)()
+        time_walk(in_turns(), segmenter, ours)
     ratio = np.median(theirs.times_ms[NETWORK]) / np.median(ours.times_ms[STEP])
     return (
         f"{path.name}, network alone on ONNX Runtime: {_spread(theirs.times_ms[NETWORK])}. "

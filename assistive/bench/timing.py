@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ class Stopwatch:
         return run
 
 
-def time_walk(frames: list[Frame], segmenter: Segmenter | None, watch: Stopwatch) -> None:
+def time_walk(frames: Iterable[Frame], segmenter: Segmenter | None, watch: Stopwatch) -> None:
     def network(frame: Frame) -> Any:
         assert segmenter
         inputs = watch.timed("resizing and registration", segmenter.inputs)(frame)
